@@ -1,0 +1,41 @@
+project(
+  'tacho',
+  'c',
+  version: '0.1.0',
+  meson_version: '>=0.61',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DTACHO_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wvla',
+    '-Wno-missing-field-initializers',
+    '-Wno-unused-parameter',
+  ),
+  language: 'c',
+)
+
+includes = include_directories('include', 'src')
+library_dependencies = [cc.find_library('m'), dependency('json-c', version: '>=0.15')]
+command_dependencies = library_dependencies + [
+  dependency('libdw'),
+  dependency('libelf'),
+  cc.find_library('iberty'),
+  dependency('libzstd'),
+  dependency('zlib'),
+  dependency('threads'),
+]
+
+subdir('src')
+tacho = executable('tacho', main_source, kernel_source, dependencies: parts, install: true)
+
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,25 @@
+/* A subcommand: options in, wiring, exit status out. */
+#pragma once
+
+#include "cli/options.h"
+
+enum exit_status {
+	EXIT_USAGE = 2,
+	EXIT_TACHO_FAILED = 125,
+};
+
+struct command {
+	const char *name;
+	const char *summary;  /* the question it answers */
+	const char *usage;    /* its forms after "tacho NAME", one to a line */
+	const char *examples; /* whole lines */
+	const struct option_group *groups;
+	size_t arguments_size; /* the struct that the options fill, which starts zeroed */
+	bool runs_command;     /* options end at the first other word */
+	/* @words are the arguments after the options, ending in NULL. Gives the exit status. */
+	int (*run)(void *arguments, char **words);
+};
+
+/* Each prints the message and the remedy to standard error, and gives the exit status. */
+int fail_usage(const struct tacho_error *err);
+int fail(const struct tacho_error *err);

@@ -1,0 +1,3 @@
+main_source = files('main.c')
+command_sources += files(
+)

@@ -1,0 +1,22 @@
+/* What the commands that measure a live target share. */
+#pragma once
+
+#include "cli/options.h"
+#include "result/result.h"
+#include "target/target.h"
+
+/* Both fill a struct target_spec: -p, -t and --duration; -a, -C and -G. */
+extern const struct option_spec task_option_specs[];
+extern const struct option_spec cpu_option_specs[];
+
+/* Takes @words as the command. A failure is a usage error: no target, or two that conflict. */
+int run_choose_target(struct target_spec *spec, char **words, struct tacho_error *err);
+
+/* Like fail(), but with status 126 or 127 if the command could not be run. @target may be NULL. */
+int run_fail(const struct target *target, const struct tacho_error *err);
+
+/* Fills the result's "run" object, and notes a run that was cut short or missed threads. */
+void run_describe(const struct target *target, struct result *result);
+
+/* Call it after the report: waits for the command, and gives tacho's exit status. */
+int run_finish(struct target *target);

@@ -1,0 +1,4 @@
+kernel_source = files('kernel.c')
+library_sources += files(
+  'files.c',
+)

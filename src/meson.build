@@ -1,0 +1,37 @@
+# In the order of the layers: a folder includes only those before it.
+library_sources = []
+subdir('base')
+subdir('result')
+subdir('host')
+subdir('event')
+subdir('count')
+
+command_sources = []
+subdir('target')
+subdir('stream')
+subdir('symbol')
+subdir('resolve')
+subdir('capture')
+subdir('analysis')
+subdir('render')
+subdir('cli')
+
+# Neither part holds host/kernel.c, so that the tests can link the simulator in its place.
+library_part = static_library(
+  'library_part',
+  library_sources,
+  include_directories: includes,
+  dependencies: library_dependencies,
+  pic: true,
+)
+command_part = static_library(
+  'command_part',
+  command_sources,
+  include_directories: includes,
+  dependencies: command_dependencies,
+)
+parts = declare_dependency(
+  include_directories: includes,
+  link_with: [command_part, library_part],
+  dependencies: command_dependencies,
+)

@@ -1,0 +1,7 @@
+library_sources += files(
+  'common_rows.c',
+  'json_read.c',
+  'json_write.c',
+  'result.c',
+  'value.c',
+)
