@@ -1,0 +1,61 @@
+/* Events, and the lists in which users name them. The syntax is in docs/events.md. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <tacho.h>
+
+#include "base/cleanup.h"
+#include "host/pmu.h"
+
+/*
+ * One perf_event_attr. A name that several PMUs serve, as "cycles" on a hybrid CPU, gives an
+ * event for each, and these share their @request.
+ */
+struct event {
+	const char *name; /* as the user spelled it */
+	size_t request;	  /* which of the list's names it came from, counting from 0 */
+	size_t leader;	  /* the index of its group's first event; a group's events are adjacent */
+	struct perf_event_attr attr; /* what to count; whoever opens it adds how */
+	const struct pmu *pmu;	     /* NULL for software events, and on a machine without a PMU */
+	bool some_cores;	     /* its PMU is one of a hybrid CPU's */
+	double scale;		     /* from a raw count to @unit */
+	const char *unit;	     /* NULL for a plain count */
+	bool levels_chosen;	     /* by :u, :k or :h, so event_open() may not change them */
+	bool most_precise;	     /* event_open() lowers attr.precise_ip until it is accepted */
+	bool kernel_denied;	     /* event_open() had to leave the kernel out */
+};
+
+/* All zeroes is an empty list. */
+struct event_list {
+	struct VEC_OF(struct event) events;
+	size_t requests;
+	struct pmus pmus;
+	struct arena arena;
+};
+
+/*
+ * Adds the events of @text, such as "cycles:u,{instructions,cpu/event=0xc4/}". It opens nothing,
+ * so a name is accepted even if this machine cannot count it. A failure is the user's mistake,
+ * unless it is -ENOMEM, and leaves the list as it was.
+ */
+int event_list_parse(struct event_list *list, const char *text, struct tacho_error *err);
+
+void event_list_free(struct event_list *list);
+#define auto_event_list auto_call(event_list_free)
+
+/* Whether a core PMU does the counting, or would if there were one. */
+static inline bool event_needs_core_pmu(const struct event *event)
+{
+	uint32_t type = event->attr.type;
+
+	if (event->pmu)
+		return event->pmu->core;
+	return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW;
+}
+
+/* Whether it may be opened on @cpu, which is -1 for a task wherever it runs. */
+static inline bool event_covers_cpu(const struct event *event, int cpu)
+{
+	return cpu < 0 || !event->pmu || !event->pmu->cpus.len ||
+	       ids_contain(&event->pmu->cpus, cpu);
+}

@@ -1,0 +1,31 @@
+/* Opening an event: asking for less where the kernel allows less, and explaining a refusal. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "event/event.h"
+
+/* The other arguments of perf_event_open(). */
+struct event_place {
+	pid_t tid;
+	int cpu;
+	int group_fd;	     /* -1 to lead a group */
+	unsigned long flags; /* close-on-exec is always added */
+};
+
+/*
+ * Gives a descriptor for host/kernel.h, or the kernel's negative errno. If the kernel may not be
+ * measured it measures user space alone, and sets kernel_denied. What it had to change stays in
+ * @event, so that the next place gets the same at the first attempt; a failure changes nothing.
+ */
+int event_open(struct event *event, const struct event_place *place);
+
+/*
+ * Why event_open() gave @status, which it gives back. The message is the cause alone and does not
+ * name the event, so that events refused for one reason can share a note.
+ */
+int event_explain(const struct event *event, const struct event_place *place, int status,
+		  struct tacho_error *err);
+
+/* Explains -EMFILE to a caller that needs @needed descriptors for its events, and gives it back. */
+int event_explain_descriptors(size_t needed, struct tacho_error *err);
