@@ -1,4 +1,6 @@
 kernel_source = files('kernel.c')
 library_sources += files(
+  'access.c',
   'files.c',
+  'machine.c',
 )
