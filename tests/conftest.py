@@ -1,0 +1,101 @@
+"""The fixtures that tests share. docs/testing.md shows them in use."""
+
+import contextlib
+import functools
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support import host
+from support.command import Command, Tacho
+from support.compiler import compile_program
+from support.paths import BUILD, MACHINES, SHARED
+
+
+@contextlib.contextmanager
+def public_directory():
+    """Unlike the checkout and pytest's tmp_path, it is open to the user `nobody`."""
+    with tempfile.TemporaryDirectory(prefix="tacho-test-") as name:
+        os.chmod(name, 0o1777)
+        yield Path(name).resolve()
+
+
+@pytest.fixture(scope="session")
+def session_dir():
+    os.umask(0o022)
+    with public_directory() as directory:
+        yield directory
+
+
+@pytest.fixture
+def workdir():
+    """An empty directory: the working directory of tacho, nobody, sim and perf."""
+    with public_directory() as directory:
+        yield directory
+
+
+@pytest.fixture(scope="session")
+def built(session_dir):
+    """built("examples/hot-loop"): a file of the build, copied to where all may run it."""
+    @functools.cache
+    def publish(name):
+        copy = session_dir / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        return Path(shutil.copy(BUILD / name, copy))
+    return publish
+
+
+@pytest.fixture(scope="session")
+def program(session_dir):
+    """program("spin.c", "-O0"): the path of a program of tests/programs, built with -O2 -g."""
+    return functools.partial(compile_program, session_dir)
+
+
+@pytest.fixture
+def tacho(built, workdir):
+    return Tacho(built("tacho"), workdir)
+
+
+@pytest.fixture
+def nobody(built, workdir):
+    """tacho without privileges: as `nobody` if the tests run as root, else as their user."""
+    return Tacho(built("tacho"), workdir, unprivileged=True)
+
+
+@pytest.fixture
+def sim(workdir):
+    """sim("name"): tacho-sim on a machine of tests/sim/machines, or on one at an absolute path."""
+    def on(machine):
+        path = machine if os.path.isabs(machine) else MACHINES / f"{machine}.json"
+        return Tacho(BUILD / "tests/sim/tacho-sim", workdir, env={"TACHO_SIM": path})
+    return on
+
+
+@pytest.fixture
+def perf_events():
+    """Skips the test where perf events are denied to the user of the tests."""
+    host.require_event("task-clock:u")
+
+
+@pytest.fixture
+def unprivileged_perf_events():
+    """Skips the test where perf events are denied to the user of `nobody`."""
+    host.require_event("task-clock:u", unprivileged=True)
+
+
+@pytest.fixture
+def perf(workdir):
+    """The oracle. To count or record with it, ask for perf_events too."""
+    env = {"HOME": workdir, "PERF_CONFIG_NOSYSTEM": 1}
+    return Command(host.require_tool("perf"), workdir, env=env)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """../shared, whose data/ holds third-party recordings and tables."""
+    if not SHARED.is_dir():
+        pytest.skip("../shared, the third-party test data, is not beside the checkout")
+    return SHARED
