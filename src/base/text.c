@@ -123,3 +123,38 @@ uint32_t text_next_character(const char **text)
 	*text += more;
 	return character;
 }
+
+bool text_is_printable(uint32_t character)
+{
+	bool control = character < 0x20 || (character >= 0x7f && character < 0xa0);
+	bool reorders = (character >= 0x2028 && character <= 0x202e) ||
+			(character >= 0x2066 && character <= 0x2069);
+
+	return character != TEXT_NOT_UTF8 && !control && !reorders;
+}
+
+char *text_shell_quote(const char *word)
+{
+	static const char inner_quote[] = "'\\''";
+	const char *special = word;
+
+	while (isalnum((unsigned char)*special) || (*special && strchr("%+,-./:=@_", *special)))
+		special++;
+	if (*word && !*special)
+		return strdup(word);
+
+	char *quoted = malloc(strlen(word) * strlen(inner_quote) + sizeof("''"));
+	char *end = quoted;
+
+	if (!quoted)
+		return NULL;
+	*end++ = '\'';
+	for (; *word; word++) {
+		if (*word == '\'')
+			end = stpcpy(end, inner_quote);
+		else
+			*end++ = *word;
+	}
+	memcpy(end, "'", sizeof("'"));
+	return quoted;
+}

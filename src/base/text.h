@@ -55,3 +55,9 @@ bool ids_contain(const struct ids *ids, int id);
  * TEXT_NOT_UTF8. It needs no locale, which a library may not set.
  */
 uint32_t text_next_character(const char **text);
+
+/* False for TEXT_NOT_UTF8, and for what would control a terminal or reorder the text around it. */
+bool text_is_printable(uint32_t character);
+
+/* @word as a POSIX shell reads it back, in a string that the caller frees; or NULL. */
+char *text_shell_quote(const char *word);

@@ -38,8 +38,8 @@ void vec_free_raw(void *vec);
 	})
 
 #define vec_for_each(item, vec)                                                                    \
-	for (__typeof__((vec)->at)(item) = (vec)->at; (item) && (item) < (vec)->at + (vec)->len;   \
-	     (item)++)
+	for (__typeof__((vec)->at + 0)(item) = (vec)->at;                                          \
+	     (item) && (item) < (vec)->at + (vec)->len; (item)++)
 
 #define vec_sort(vec, compare)                                                                     \
 	((vec)->len ? qsort((vec)->at, (vec)->len, vec_element_size(vec), compare) : (void)0)

@@ -23,3 +23,8 @@ struct command {
 /* Each prints the message and the remedy to standard error, and gives the exit status. */
 int fail_usage(const struct tacho_error *err);
 int fail(const struct tacho_error *err);
+
+/* @argv starts with the command's name. Gives the exit status. */
+int command_run(const struct command *command, int argc, char **argv);
+
+void command_print_help(const struct command *command);

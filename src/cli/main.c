@@ -1,8 +1,80 @@
-#include <stdio.h>
-#include <tacho.h>
+#include <locale.h>
 
-int main(void)
+#include "base/error.h"
+#include "base/nearest.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+static const struct command *const commands[] = {
+	NULL,
+};
+
+static void print_overview(FILE *out)
 {
-	printf("tacho %s\n", tacho_version());
-	return 0;
+	struct screen screen = screen_open(out);
+
+	screen_text(&screen, STYLE_STRONG, "tacho: ");
+	screen_wrap(&screen, STYLE_PLAIN, 2, "why a program is slow on this CPU, and where");
+	screen_heading(&screen, "Commands");
+	for (const struct command *const *command = commands; *command; command++) {
+		screen_space(&screen, 2);
+		screen_cell(&screen, STYLE_STRONG, FIT_LEFT, 11, (*command)->name);
+		screen_wrap(&screen, STYLE_PLAIN, screen.column, (*command)->summary);
+	}
+	screen_end_line(&screen);
+	screen_wrap(&screen, STYLE_PLAIN, 0, "Start with: tacho diagnose -- ./program");
+	screen_wrap(&screen, STYLE_PLAIN, 0, "'tacho COMMAND --help' lists a command's options.");
+}
+
+static const struct command *find_command(const char *name, struct tacho_error *err)
+{
+	struct nearest nearest = { .typed = name };
+
+	for (const struct command *const *command = commands; *command; command++) {
+		if (text_equal(name, (*command)->name))
+			return *command;
+		nearest_offer(&nearest, (*command)->name);
+	}
+	nearest_offer(&nearest, "--help");
+	nearest_offer(&nearest, "--version");
+	error_describe(err, EINVAL, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
+	nearest_remedy(&nearest, "", "'tacho --help' lists the commands", err);
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	static char stderr_buffer[BUFSIZ];
+	struct tacho_error err;
+
+	/* For the widths of characters. Output is UTF-8, and numbers never follow the locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	/* Reports go there, and unbuffered they would take a write for each character. */
+	setvbuf(stderr, stderr_buffer, _IOLBF, sizeof(stderr_buffer));
+
+	if (argc < 2) {
+		print_overview(stderr);
+		return EXIT_USAGE;
+	}
+	if (text_equal(argv[1], "--version") || text_equal(argv[1], "version")) {
+		printf("tacho %s\n", tacho_version());
+		return EXIT_SUCCESS;
+	}
+
+	bool help = text_equal(argv[1], "--help") || text_equal(argv[1], "-h") ||
+		    text_equal(argv[1], "help");
+
+	if (help && argc == 2) {
+		print_overview(stdout);
+		return EXIT_SUCCESS;
+	}
+
+	const struct command *command = find_command(argv[help ? 2 : 1], &err);
+
+	if (!command)
+		return fail_usage(&err);
+	if (!help)
+		return command_run(command, argc - 1, argv + 1);
+	command_print_help(command);
+	return EXIT_SUCCESS;
 }

@@ -1,3 +1,9 @@
 main_source = files('main.c')
 command_sources += files(
+  'command.c',
+  'input.c',
+  'options.c',
+  'output.c',
+  'progress.c',
+  'run.c',
 )

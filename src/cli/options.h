@@ -3,10 +3,10 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdio.h>
 #include <tacho.h>
 
 #include "base/vec.h"
+#include "render/text/screen.h"
 
 struct option_spec {
 	const char *name;     /* the long name; NULL ends a table */
@@ -35,11 +35,17 @@ int option_positive(void *field, const char *text, struct tacho_error *err); /* 
 int option_ids(void *field, const char *text, struct tacho_error *err);	     /* struct ids */
 int option_seconds(void *field, const char *text, struct tacho_error *err);  /* uint64_t ns */
 
-/* Gives the index of the first word that is no option, or a negative errno. */
+#define OPTIONS_WANT_HELP 0
+
+/*
+ * @argv starts with the command's name. Gives the index of the first word that is no option,
+ * OPTIONS_WANT_HELP for -h and --help, or a negative errno.
+ */
 int options_parse(const struct option_group *groups, void *arguments, int argc, char **argv,
 		  bool stop_at_first_word, struct tacho_error *err);
 
 /* Frees the lists that options_parse() made. */
 void options_free(const struct option_group *groups, void *arguments);
 
-void options_print_help(const struct option_group *groups, FILE *out);
+/* Neighbouring groups with one title share a heading. */
+void options_print_help(const struct option_group *groups, struct screen *screen);

@@ -15,7 +15,10 @@ int run_choose_target(struct target_spec *spec, char **words, struct tacho_error
 /* Like fail(), but with status 126 or 127 if the command could not be run. @target may be NULL. */
 int run_fail(const struct target *target, const struct tacho_error *err);
 
-/* Fills the result's "run" object, and notes a run that was cut short or missed threads. */
+/*
+ * Fills the result's "run" object: "target" in words, "elapsed_seconds", how it "ended", and a
+ * command's "exit_status" and "signal". Notes threads that were missed.
+ */
 void run_describe(const struct target *target, struct result *result);
 
 /* Call it after the report: waits for the command, and gives tacho's exit status. */

@@ -1,6 +1,8 @@
 kernel_source = files('kernel.c')
 library_sources += files(
   'access.c',
+  'cgroup.c',
   'files.c',
   'machine.c',
+  'task.c',
 )

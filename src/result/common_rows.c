@@ -16,14 +16,20 @@ void row_set_value(struct row *row, struct value value)
 	row_set_text(row, "quality", quality_name(value.quality));
 }
 
+enum quality row_quality(const struct row *row)
+{
+	const char *name = row_text(row, "quality");
+	enum quality quality = QUALITY_MEASURED;
+
+	while (quality < QUALITY_UNSUPPORTED && !(name && text_equal(name, quality_name(quality))))
+		quality++;
+	return quality;
+}
+
 struct value row_value(const struct row *row)
 {
-	const char *quality = row_text(row, "quality");
-	struct value value = { row_number(row, "value"), row_text(row, "unit"), QUALITY_MEASURED };
+	struct value value = { row_number(row, "value"), row_text(row, "unit"), row_quality(row) };
 
-	while (value.quality < QUALITY_UNSUPPORTED &&
-	       !(quality && text_equal(quality, quality_name(value.quality))))
-		value.quality++;
 	if (isnan(value.number))
 		value.quality = quality_worst(value.quality, QUALITY_NOT_COUNTED);
 	if (value.unit && !*value.unit)

@@ -125,6 +125,7 @@ const struct table *row_find_table(const struct row *row, const char *key);
 
 /* What row_set_value() stored. */
 struct value row_value(const struct row *row);
+enum quality row_quality(const struct row *row);
 
 static inline const struct table *result_find_table(const struct result *result, const char *name)
 {

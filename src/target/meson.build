@@ -1,2 +1,6 @@
 command_sources += files(
+  'launch.c',
+  'signals.c',
+  'sites.c',
+  'target.c',
 )

@@ -52,8 +52,9 @@ struct target_outcome {
 	uint64_t started_ns; /* on clock_now_ns() */
 	uint64_t elapsed_ns; /* so far, while it runs */
 	bool launch_failed;  /* the command could not be run */
-	bool command_ended;  /* then the next two hold; until target_finish() it stays in /proc */
+	bool command_ended;  /* then the next three hold; it stays in /proc until target_free() */
 	int exit_status;     /* 128 + the signal if one ended it; 126 or 127 if launch_failed */
+	int signal;	     /* that ended it, or 0 */
 	struct rusage usage; /* of the command and the descendants that it waited for */
 	bool missed_threads; /* threads started faster than target_attach() could follow */
 };
@@ -102,7 +103,8 @@ int target_start(struct target *target, struct tacho_error *err);
 bool target_wait(struct target *target, struct pollfd *fds, size_t count, uint64_t timeout_ns);
 
 /*
- * Waits for the command, after asking it to end (SIGTERM) if the time was up or the tasks being
- * watched have gone, and gives its exit status; 0 without one. A further Ctrl-C stops the waiting.
+ * Waits for the command and gives its exit status; 0 without one. If the time was up or the watched
+ * tasks have gone, the command is first sent SIGTERM, and dying of that counts as 0. A further
+ * Ctrl-C stops the waiting.
  */
 int target_finish(struct target *target);

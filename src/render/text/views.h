@@ -9,6 +9,12 @@
 
 /* Sections that several views share. Each prints nothing if its table is empty. */
 
+/* An empty line, to stand clear of the command's output, then what ran and for how long. */
+void section_run(struct screen *screen, const struct result *result);
+
 /* The findings from index @first on. */
 void section_findings(struct screen *screen, const struct result *result, size_t first);
 void section_notes(struct screen *screen, const struct result *result);
+
+/* A line such as "Fix: text", wrapped under its text. Nothing if @text is NULL or empty. */
+void section_labelled(struct screen *screen, int indent, const char *label, const char *text);

@@ -1,0 +1,84 @@
+/* The sections that most reports share: the run, findings and notes. */
+#include <signal.h>
+
+#include "base/figure.h"
+#include "base/text.h"
+#include "render/text/views.h"
+
+#define FINDING_INDENT 5
+#define NOTE_INDENT 4
+
+void section_labelled(struct screen *screen, int indent, const char *label, const char *text)
+{
+	if (!text || !*text)
+		return;
+	screen_space(screen, indent);
+	screen_text(screen, STYLE_ACCENT, label);
+	screen_space(screen, 1);
+	screen_wrap(screen, STYLE_PLAIN, screen->column, text);
+}
+
+void section_findings(struct screen *screen, const struct result *result, size_t first)
+{
+	const struct table *findings = result_find_table(result, "findings");
+
+	if (first < table_length(findings))
+		screen_heading(screen, "Findings");
+	for (size_t i = first; i < table_length(findings); i++) {
+		const struct row *finding = table_row(findings, i);
+
+		screen_printf(screen, STYLE_STRONG, "%3zu. ", i - first + 1);
+		screen_text(screen, STYLE_WARNING, row_text(finding, "kind"));
+		screen_printf(screen, STYLE_STRONG, " %s%s",
+			      row_quality(finding) == QUALITY_ESTIMATED ? "about " : "",
+			      figure_percent(row_number(finding, "percent")).text);
+		screen_space(screen, 2);
+		screen_wrap(screen, STYLE_PLAIN, FINDING_INDENT, row_text(finding, "summary"));
+		section_labelled(screen, FINDING_INDENT, "Next:", row_text(finding, "advice"));
+	}
+}
+
+void section_notes(struct screen *screen, const struct result *result)
+{
+	const struct table *notes = result_find_table(result, "notes");
+
+	if (table_length(notes))
+		screen_heading(screen, "What could not be measured");
+	for (size_t i = 0; i < table_length(notes); i++) {
+		const struct row *note = table_row(notes, i);
+
+		screen_text(screen, STYLE_PLAIN, "  - ");
+		screen_wrap(screen, STYLE_PLAIN, NOTE_INDENT, row_text(note, "summary"));
+		section_labelled(screen, NOTE_INDENT, "Why:", row_text(note, "cause"));
+		section_labelled(screen, NOTE_INDENT, "Fix:", row_text(note, "remedy"));
+	}
+}
+
+void section_run(struct screen *screen, const struct result *result)
+{
+	const struct row *run = row_find_child(result_top(result), "run");
+	const char *ended = row_text(run, "ended");
+	double status = row_number(run, "exit_status"), signal = row_number(run, "signal");
+	char ending[96] = "", summary[160];
+
+	if (!run)
+		return;
+	if (ended && text_equal(ended, "interrupted"))
+		text_copy(ending, sizeof(ending), ", interrupted");
+	else if (signal > 0 && signal < NSIG)
+		snprintf(ending, sizeof(ending), ", ended by signal %.0f (%s)", signal,
+			 strsignal((int)signal));
+	else if (status > 0)
+		snprintf(ending, sizeof(ending), ", exit status %.3g", status);
+	snprintf(summary, sizeof(summary), ": %s%s",
+		 figure_seconds(row_number(run, "elapsed_seconds")).text, ending);
+
+	const char *target = row_text(run, "target");
+
+	screen_end_line(screen);
+	screen_cell(screen, STYLE_STRONG, FIT_LEFT,
+		    min_of(screen_text_width(target), screen->width - screen_text_width(summary)),
+		    target);
+	screen_text(screen, STYLE_PLAIN, summary);
+	screen_end_line(screen);
+}
