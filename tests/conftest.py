@@ -12,7 +12,21 @@ import pytest
 from support import host
 from support.command import Command, Tacho
 from support.compiler import compile_program
+from support.guest import Guest
 from support.paths import BUILD, MACHINES, SHARED
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-shared", action="store_true",
+                     help="fail a test that reads ../shared if it skips, for whatever reason")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if report.skipped and "shared" in item.fixturenames and item.config.option.require_shared:
+        report.outcome = "failed"
+        report.longrepr = f"--require-shared forbids this skip: {report.longrepr}"
 
 
 @contextlib.contextmanager
@@ -91,6 +105,12 @@ def perf(workdir):
     """The oracle. To count or record with it, ask for perf_events too."""
     env = {"HOME": workdir, "PERF_CONFIG_NOSYSTEM": 1}
     return Command(host.require_tool("perf"), workdir, env=env)
+
+
+@pytest.fixture(scope="session")
+def guest(session_dir):
+    """The arm64 machine, with an up-to-date cross build. Let a module's tests share one boot."""
+    return Guest(session_dir)
 
 
 @pytest.fixture(scope="session")
