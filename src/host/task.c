@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/cleanup.h"
 #include "base/clock.h"
 #include "host/files.h"
 
@@ -19,33 +20,43 @@ enum {
 	STAT_CUTIME,
 	STAT_CSTIME,
 	STAT_NUM_THREADS = 20,
-	STAT_STARTTIME = 22,
 };
+
+static ssize_t read_task_file(char *text, size_t size, struct task_id id, const char *name)
+{
+	if (id.tid)
+		return host_read(text, size, HOST_TASKS, "%d/task/%d/%s", id.pid, id.tid, name);
+	return host_read(text, size, HOST_TASKS, "%d/%s", id.pid, name);
+}
+
+/* Gives how many of the decimal or 0x numbers at the start of @text there were. */
+static size_t take_numbers(const char *text, uint64_t *numbers, size_t count)
+{
+	size_t taken = 0;
+
+	for (char *end; taken < count; text = end, taken++) {
+		numbers[taken] = strtoull(text, &end, 0);
+		if (end == text)
+			break;
+	}
+	return taken;
+}
 
 int task_parse_stat(const char *text, struct task_stat *stat)
 {
 	/* The name may itself hold spaces and parentheses. */
 	const char *open = strchr(text, '('), *close = strrchr(text, ')');
 	uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
-	uint64_t fields[STAT_STARTTIME + 1];
+	uint64_t fields[STAT_NUM_THREADS + 1];
+	size_t wanted = ARRAY_SIZE(fields) - STAT_FIRST_NUMBER;
 
 	if (!open || !close || close < open || close[1] != ' ' || !close[2])
 		return -EINVAL;
-
-	const char *at = close + 3;
-
-	for (int i = STAT_FIRST_NUMBER; i <= STAT_STARTTIME; i++) {
-		char *end;
-
-		fields[i] = strtoull(at, &end, 10);
-		if (end == at)
-			return -EINVAL;
-		at = end;
-	}
+	if (take_numbers(close + 3, &fields[STAT_FIRST_NUMBER], wanted) != wanted)
+		return -EINVAL;
 	*stat = (struct task_stat){
 		.state = close[2],
 		.threads = (int)fields[STAT_NUM_THREADS],
-		.start_ticks = fields[STAT_STARTTIME],
 		.minor_faults = fields[STAT_MINFLT],
 		.major_faults = fields[STAT_MAJFLT],
 		.user_ns = fields[STAT_UTIME] * tick_ns,
@@ -62,11 +73,62 @@ int task_parse_stat(const char *text, struct task_stat *stat)
 int task_read_stat(struct task_id id, struct task_stat *stat)
 {
 	char text[1024];
-	ssize_t length = id.tid ? host_read(text, sizeof(text), HOST_TASKS, "%d/task/%d/stat",
-					    id.pid, id.tid) :
-				  host_read(text, sizeof(text), HOST_TASKS, "%d/stat", id.pid);
+	ssize_t length = read_task_file(text, sizeof(text), id, "stat");
 
 	return length < 0 ? (int)length : task_parse_stat(text, stat);
+}
+
+int task_read_schedule(struct task_id id, struct task_schedule *schedule)
+{
+	char text[96];
+	uint64_t numbers[3];
+	ssize_t length = read_task_file(text, sizeof(text), id, "schedstat");
+
+	if (length < 0)
+		return (int)length;
+	if (take_numbers(text, numbers, ARRAY_SIZE(numbers)) != ARRAY_SIZE(numbers))
+		return -EINVAL;
+	*schedule = (struct task_schedule){ numbers[0], numbers[1], numbers[2] };
+	return 0;
+}
+
+int64_t task_read_migrations(struct task_id id)
+{
+	char text[1024];
+	ssize_t length = read_task_file(text, sizeof(text), id, "sched");
+
+	return length < 0 ? length : host_key_number(text, "se.nr_migrations");
+}
+
+int task_read_call(struct task_id id, struct task_call *call)
+{
+	char text[256];
+	uint64_t numbers[1 + ARRAY_SIZE(call->arguments) + 2];
+	ssize_t length = read_task_file(text, sizeof(text), id, "syscall");
+
+	if (length < 0)
+		return (int)length;
+
+	size_t count = take_numbers(text, numbers, ARRAY_SIZE(numbers));
+
+	if (count < 3)
+		return -EAGAIN; /* the file says "running" */
+	*call = (struct task_call){
+		.number = (long)numbers[0] < 0 ? TASK_IN_FAULT : (long)numbers[0],
+		.stack_pointer = numbers[count - 2],
+		.instruction = numbers[count - 1],
+	};
+	memcpy(call->arguments, &numbers[1], (count - 3) * sizeof(numbers[0]));
+	return 0;
+}
+
+int task_read_memory(struct task_id id, uint64_t address, void *bytes, size_t size)
+{
+	auto_close int fd = host_open(HOST_TASKS, "%d/task/%d/mem", id.pid, id.tid);
+
+	if (fd < 0)
+		return fd;
+	return pread(fd, bytes, size, (off_t)address) == (ssize_t)size ? 0 : -EFAULT;
 }
 
 bool task_has_ended(struct task_id id)

@@ -16,7 +16,6 @@ struct task_stat {
 	char name[TASK_NAME_SIZE];
 	char state; /* R, S, D, T, t, Z or X */
 	int threads;
-	uint64_t start_ticks; /* tells a task from a later one with its id */
 	uint64_t minor_faults, major_faults;
 	uint64_t user_ns, kernel_ns; /* in whole clock ticks */
 	/* Of the children that the process has waited for. */
@@ -26,6 +25,34 @@ struct task_stat {
 
 int task_read_stat(struct task_id id, struct task_stat *stat);
 int task_parse_stat(const char *text, struct task_stat *stat);
+
+/* A thread's schedstat. Time in the run queue is added only when the thread gets a CPU. */
+struct task_schedule {
+	uint64_t run_ns;
+	uint64_t queued_ns;
+	uint64_t turns; /* on a CPU: one for each context switch */
+};
+
+int task_read_schedule(struct task_id id, struct task_schedule *schedule);
+
+/* How often a thread has moved to another CPU, or a negative errno. */
+int64_t task_read_migrations(struct task_id id);
+
+#define TASK_IN_FAULT (-1)
+
+/* The system call in which a thread is blocked. */
+struct task_call {
+	long number; /* or TASK_IN_FAULT, which has no arguments */
+	uint64_t arguments[6];
+	uint64_t stack_pointer;
+	uint64_t instruction;
+};
+
+/* -EAGAIN if it is not blocked. Needs the right to attach with ptrace, but does not attach. */
+int task_read_call(struct task_id id, struct task_call *call);
+
+/* Copies @size bytes of the task's memory, with the same right. */
+int task_read_memory(struct task_id id, uint64_t address, void *bytes, size_t size);
 
 /* Whether it has exited, reaped or not. A process has when all its threads have. */
 bool task_has_ended(struct task_id id);
