@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* What perf.data has room for. A longer id is cut to this. */
@@ -16,6 +17,8 @@ struct build_id {
 struct build_id_text {
 	char text[2 * BUILD_ID_LIMIT + 1];
 };
+
+struct build_id build_id_from(const void *bytes, size_t size);
 
 /* Each gives an id of size 0 if there is none or it cannot be read. */
 struct build_id build_id_of_file(const char *path);

@@ -77,7 +77,7 @@ const char *function_name(struct binary *binary, struct function *function);
 struct source_frame {
 	const char *function; /* demangled; NULL if the debug information names none */
 	const char *file;     /* equal paths are equal pointers */
-	unsigned int line;
+	unsigned int line;    /* 0 for code that the compiler gave to no line */
 	const struct source_frame *caller;
 };
 
@@ -85,8 +85,8 @@ struct source_frame {
 const struct source_frame *binary_source(struct binary *binary, uint64_t place);
 
 /*
- * The line that the user can change: the innermost frame outside system headers and the
- * libraries of C++ and Rust, or the outermost if all are inside. NULL for NULL.
+ * The line that the user can change: the innermost frame that has a line outside system headers
+ * and the libraries of C++ and Rust, or else the outermost. NULL for NULL.
  */
 const struct source_frame *source_own_frame(const struct source_frame *frame);
 

@@ -1,0 +1,171 @@
+#include "symbol/locate.h"
+
+#include <elfutils/libdwelf.h>
+#include <limits.h>
+#include <zlib.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "symbol/debuginfod.h"
+#include "symbol/tables.h"
+
+#define DEBUG_DIRECTORY "/usr/lib/debug"
+
+PRINTF_LIKE(1, 2) static int open_path(const char *format, ...)
+{
+	char path[PATH_MAX];
+	va_list args;
+
+	va_start(args, format);
+	int length = vsnprintf(path, sizeof(path), format, args);
+	va_end(args);
+	return length < PATH_MAX ? file_open_regular(path) : -ENAMETOOLONG;
+}
+
+static int open_by_id(const char *root, const char *directory, const struct build_id *id,
+		      const char *suffix)
+{
+	struct build_id_text hex = build_id_text(id);
+
+	if (!root || !id->size)
+		return -ENOENT;
+	return open_path("%s%s/.build-id/%.2s/%s%s", root, directory, hex.text, hex.text + 2,
+			 suffix);
+}
+
+static int fetch(const struct binary *binary, enum debuginfod_kind kind, const struct build_id *id)
+{
+	return binary->store->options.debuginfod && id->size ? debuginfod_open(kind, id) : -ENOENT;
+}
+
+/* Takes @fd over, and gives its file if that has this build id. */
+static struct elf_file *with_id(int fd, const struct build_id *id)
+{
+	auto_elf_file struct elf_file *file = NULL;
+
+	if (elf_file_adopt(fd, &file) < 0 || !build_id_equal(&file->id, id))
+		return NULL;
+	return take_pointer(file);
+}
+
+bool locate_try_file(struct binary *binary, int fd)
+{
+	auto_elf_file struct elf_file *file = NULL;
+
+	binary->error = -elf_file_adopt(fd, &file);
+	if (!file || (binary->id.size && !build_id_equal(&file->id, &binary->id)))
+		return false;
+	binary->file = take_pointer(file);
+	return true;
+}
+
+static enum trouble find_mapped_file(struct binary *binary)
+{
+	const struct binary *kernel = binary->store->kernel;
+
+	if (text_equal(binary->path, VDSO_PATH)) {
+		if (!binary->id.size && kernel && !kernel_is_running(&kernel->identity))
+			return TROUBLE_OTHER_VDSO;
+		return locate_try_file(binary, elf_open_vdso()) ? TROUBLE_NONE : TROUBLE_OTHER_VDSO;
+	}
+	if (locate_try_file(binary, open_path("%s%s", binary->store->options.symfs, binary->path)))
+		return TROUBLE_NONE;
+	return binary->error ? TROUBLE_UNREADABLE : TROUBLE_REPLACED;
+}
+
+/* perf record keeps a copy of each file with samples under ~/.debug. */
+static struct elf_file *find_copy(const struct binary *binary)
+{
+	const struct build_id *id = &binary->id;
+	const char *name = text_equal(binary->path, VDSO_PATH) ? "/vdso" : "/elf";
+
+	return with_id(open_by_id(getenv("HOME"), "/.debug", id, name), id) ?:
+		       with_id(fetch(binary, DEBUGINFOD_EXECUTABLE, id), id);
+}
+
+struct elf_file *locate_file(struct binary *binary)
+{
+	if (binary->file || binary->file_sought)
+		return binary->file;
+	binary->file_sought = true;
+
+	enum trouble trouble = find_mapped_file(binary);
+
+	if (!binary->file)
+		binary->file = find_copy(binary);
+	if (!binary->file)
+		binary->names_trouble = trouble;
+	return binary->file;
+}
+
+static bool has_checksum(const struct elf_file *file, uint32_t checksum)
+{
+	unsigned char block[1 << 16];
+	uLong sum = 0;
+	ssize_t got;
+
+	for (off_t at = 0; (got = pread(file->fd, block, sizeof(block), at)) > 0; at += got)
+		sum = crc32(sum, block, (uInt)got);
+	return sum == checksum;
+}
+
+/* Follows .gnu_debuglink to the three places where gdb looks. */
+static struct elf_file *find_by_link(const struct binary *binary, const char *root)
+{
+	static const struct {
+		const char *before, *after;
+	} places[] = { { "", "" }, { "", "/.debug" }, { DEBUG_DIRECTORY, "" } };
+	const struct elf_file *own = binary->file;
+	GElf_Word checksum;
+	const char *link = dwelf_elf_gnu_debuglink(own->elf, &checksum);
+	int directory_length = (int)(text_basename(binary->path) - binary->path);
+
+	for (size_t i = 0; link && i < ARRAY_SIZE(places); i++) {
+		int fd = open_path("%s%s%.*s%s/%s", root, places[i].before, directory_length,
+				   binary->path, places[i].after, link);
+		auto_elf_file struct elf_file *file = with_id(fd, &own->id);
+
+		/* A link may give the binary's own name. */
+		if (!file || (file->status.st_ino == own->status.st_ino &&
+			      file->status.st_dev == own->status.st_dev))
+			continue;
+		if (own->id.size || has_checksum(file, checksum))
+			return take_pointer(file);
+	}
+	return NULL;
+}
+
+static struct elf_file *find_by_id(const struct binary *binary, const struct build_id *id)
+{
+	const char *roots[] = { binary->root, binary->store->options.symfs, "" };
+	struct elf_file *file = NULL;
+
+	for (size_t i = 0; !file && i < ARRAY_SIZE(roots); i++)
+		file = with_id(open_by_id(roots[i], DEBUG_DIRECTORY, id, ".debug"), id);
+	return file;
+}
+
+struct elf_file *locate_debug_file(struct binary *binary)
+{
+	if (binary->debug_file_sought || !locate_file(binary))
+		return binary->debug_file;
+	binary->debug_file_sought = true;
+
+	const struct build_id *id = &binary->file->id;
+	struct elf_file *file = find_by_id(binary, id);
+
+	file = file ?: find_by_link(binary, binary->root ?: binary->store->options.symfs);
+	binary->debug_file = file ?: with_id(fetch(binary, DEBUGINFOD_DEBUG_FILE, id), id);
+	return binary->debug_file;
+}
+
+struct elf_file *locate_alt_file(struct binary *binary, const char *link, const char *directory,
+				 const struct build_id *id)
+{
+	const char *root = binary->root ?: binary->store->options.symfs;
+	int fd = link[0] == '/' ? open_path("%s%s", root, link) :
+				  open_path("%s/%s", directory, link);
+	struct elf_file *file = with_id(fd, id) ?: find_by_id(binary, id);
+
+	return file ?: with_id(fetch(binary, DEBUGINFOD_DEBUG_FILE, id), id);
+}

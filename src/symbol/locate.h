@@ -1,0 +1,15 @@
+/* Finding a binary's files, and making sure that they are of the recorded build. */
+#pragma once
+
+#include "symbol/binary.h"
+
+/* Takes @fd, or a negative errno, and keeps it as the binary's file if it is the right one. */
+bool locate_try_file(struct binary *binary, int fd);
+
+/* Each searches once, and gives NULL if it finds nothing. The binary owns the file. */
+struct elf_file *locate_file(struct binary *binary);
+struct elf_file *locate_debug_file(struct binary *binary);
+
+/* The file that dwz made, which a debug file in @directory names by @link. The caller owns it. */
+struct elf_file *locate_alt_file(struct binary *binary, const char *link, const char *directory,
+				 const struct build_id *id);

@@ -1,0 +1,137 @@
+#include "symbol/source.h"
+
+#include <ctype.h>
+#include <limits.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define SOURCE_SIZE_LIMIT (64 << 20)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Parts of the paths of code that is not the user's to change. */
+static const char *const library_directories[] = {
+	"/usr/include/",    "/usr/local/include/", "/include/c++/",
+	"/lib/gcc/", /* the compilers' own headers, such as immintrin.h */
+	"/lib/gcc-cross/",  "/lib/clang/",	   "/lib64/gcc/",
+	"/lib64/clang/",    "-linux-gnu/include/", /* a cross compiler's libc */
+	"/rustc/", /* Rust's standard library, as rustup and Debian build it */
+	"/usr/src/rustc-",  "/lib/rustlib/",	   "/rust/deps/",
+	"/cargo/registry/", "/.cargo/registry/",   "/.cargo/git/",
+};
+
+struct source_text {
+	size_t line_count;
+	const char *lines[];
+};
+
+/* Shortens @path in place. */
+static void simplify(char *path)
+{
+	char *start = path + (path[0] == '/');
+	char *end = start;
+	size_t removable = 0; /* the parts that a ".." would cancel */
+
+	for (const char *part = start; *part;) {
+		size_t length = strcspn(part, "/");
+		size_t with_slash = length + (part[length] == '/');
+		bool is_dots = strspn(part, ".") == length;
+
+		if (is_dots && length == 2 && removable) {
+			for (end--; end > start && end[-1] != '/';)
+				end--;
+			removable--;
+		} else if (!is_dots || length >= 2) {
+			end = (char *)memmove(end, part, with_slash) + with_slash;
+			removable += !is_dots || length > 2;
+		}
+		part += with_slash;
+	}
+	*end = '\0';
+}
+
+const char *source_path(struct symbols *symbols, const char *directory, const char *name)
+{
+	if (!name)
+		return NULL;
+
+	/* libdw has already put the directory before some names. */
+	const char *below = directory ? text_after(name, directory) : NULL;
+	bool is_whole = !directory || !directory[0] || name[0] == '/' || (below && *below == '/');
+	char path[PATH_MAX];
+
+	if (snprintf(path, sizeof(path), "%s%s%s", is_whole ? "" : directory, is_whole ? "" : "/",
+		     name) >= PATH_MAX)
+		return NULL;
+	simplify(path);
+	return intern_string(&symbols->source_paths, path);
+}
+
+static bool is_library_file(const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(library_directories); i++) {
+		if (strstr(path, library_directories[i]))
+			return true;
+	}
+	return false;
+}
+
+const struct source_frame *source_own_frame(const struct source_frame *frame)
+{
+	while (frame && frame->caller && (!frame->line || is_library_file(frame->file)))
+		frame = frame->caller;
+	return frame;
+}
+
+static char *trim(char *line)
+{
+	char *end = line + strlen(line);
+
+	while (end > line && isspace((unsigned char)end[-1]))
+		*--end = '\0';
+	return line + strspn(line, " \t\f\v");
+}
+
+static struct source_text *split_lines(struct arena *arena, const char *contents)
+{
+	char *rest = arena_string(arena, text_after(contents, BYTE_ORDER_MARK) ?: contents);
+	size_t count = 1;
+
+	for (const char *at = contents; (at = strchr(at, '\n')); at++)
+		count++;
+
+	struct source_text *text = arena_alloc(arena, sizeof(*text) + count * sizeof(char *));
+
+	while (text && rest && *rest)
+		text->lines[text->line_count++] = trim(strsep(&rest, "\n"));
+	return text;
+}
+
+/* With --symfs the sources may be in that copy of the machine, or here. */
+static struct source_text *read_source(struct symbols *symbols, const char *file)
+{
+	const char *copy = arena_printf(&symbols->arena, "%s%s", symbols->options.symfs, file);
+	auto_close int fd = copy ? file_open_regular(copy) : -ENOMEM;
+	auto_free char *contents = NULL;
+
+	if (fd < 0)
+		fd = file_open_regular(file);
+	if (fd < 0 || file_read_all(fd, SOURCE_SIZE_LIMIT, &contents) < 0)
+		return split_lines(&symbols->arena, "");
+	return split_lines(&symbols->arena, contents);
+}
+
+const char *symbols_line_text(struct symbols *symbols, const char *file, unsigned int line)
+{
+	const char *path = intern_string(&symbols->source_paths, file);
+	struct map_entry *known = path ? map_put(&symbols->source_texts, (uintptr_t)path) : NULL;
+
+	if (!known)
+		return NULL;
+	if (!known->pointer)
+		known->pointer = read_source(symbols, path);
+
+	const struct source_text *text = known->pointer;
+
+	return text && line >= 1 && line <= text->line_count ? text->lines[line - 1] : NULL;
+}

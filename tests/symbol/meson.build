@@ -1,0 +1,1 @@
+executable('symbolize', 'symbolize.c', kernel_source, dependencies: parts)
