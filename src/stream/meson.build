@@ -1,2 +1,10 @@
 command_sources += files(
+  'encode.c',
+  'features.c',
+  'order.c',
+  'reader.c',
+  'record.c',
+  'recording.c',
+  'ring.c',
+  'writer.c',
 )

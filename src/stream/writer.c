@@ -1,0 +1,211 @@
+#include "stream/writer.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "stream/format.h"
+
+#define FLUSH_SIZE (1 << 20)
+
+struct writer {
+	const char *path;
+	const struct recording *recording;
+	int fd;
+	bool created;
+	char previous[PATH_MAX];   /* where the earlier file is, or "" */
+	struct file_header header; /* of the flushed records, with no features */
+	struct encoder pending;
+	uint64_t pending_samples;
+	struct writer_totals totals;
+};
+
+static int write_at(int fd, const void *bytes, size_t size, uint64_t offset)
+{
+	return lseek(fd, (off_t)offset, SEEK_SET) < 0 ? -errno : file_write_all(fd, bytes, size);
+}
+
+static int write_encoded(int fd, const struct encoder *encoded, uint64_t offset)
+{
+	return encoded->failed ? -ENOMEM :
+				 write_at(fd, encoded->bytes.at, encoded->bytes.len, offset);
+}
+
+static int set_aside(struct writer *writer)
+{
+	char aside[PATH_MAX];
+
+	if (snprintf(aside, sizeof(aside), "%s.XXXXXX", writer->path) >= (int)sizeof(aside))
+		return -ENAMETOOLONG;
+
+	auto_close int placeholder = mkostemp(aside, O_CLOEXEC);
+
+	if (placeholder < 0)
+		return -errno;
+	if (rename(writer->path, aside) < 0) {
+		int status = -errno;
+
+		unlink(aside);
+		return status;
+	}
+	memcpy(writer->previous, aside, sizeof(aside));
+	return 0;
+}
+
+/* If it cannot be renamed it stays where it is, which the totals tell. */
+static void keep_previous(struct writer *writer)
+{
+	char old[PATH_MAX];
+	struct stat about;
+
+	if (lstat(writer->previous, &about) == 0 && about.st_size == 0) {
+		unlink(writer->previous);
+		return;
+	}
+	snprintf(old, sizeof(old), "%s.old", writer->path);
+	if (rename(writer->previous, old) == 0)
+		memcpy(writer->previous, old, sizeof(old));
+	writer->totals.previous = writer->previous;
+}
+
+static int create_file(struct writer *writer, struct tacho_error *err)
+{
+	struct stat about;
+	bool exists = lstat(writer->path, &about) == 0;
+	int status = 0;
+
+	if (exists && S_ISCHR(about.st_mode)) {
+		writer->fd = open(writer->path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW);
+	} else if (exists && !S_ISREG(about.st_mode)) {
+		return error_set(err, EINVAL, "cannot write %s: it is not a regular file",
+				 writer->path);
+	} else if (!exists || (status = set_aside(writer)) == 0) {
+		writer->fd = open(writer->path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0600);
+		writer->created = writer->fd >= 0;
+	}
+	if (writer->fd < 0)
+		return error_system(err, status < 0 ? -status : errno, "cannot write %s",
+				    writer->path);
+	return 0;
+}
+
+static int write_events(struct writer *writer)
+{
+	const struct recording *recording = writer->recording;
+	struct file_header *header = &writer->header;
+	auto_call(encoder_free) struct encoder out = { 0 };
+
+	memcpy(header->magic, FILE_MAGIC, sizeof(header->magic));
+	header->size = sizeof(*header);
+	header->event_size = FILE_ATTR_SIZE + sizeof(struct file_section);
+	header->events.offset = header->size;
+	header->events.size = recording->events.len * header->event_size;
+	header->data.offset = header->events.offset + header->events.size;
+	vec_for_each(event, &recording->events) {
+		encode_attr(&out, &event->attr);
+		encode_u64(&out, header->data.offset);
+		encode_u64(&out, event->ids.len * sizeof(uint64_t));
+		header->data.offset += event->ids.len * sizeof(uint64_t);
+	}
+	vec_for_each(event, &recording->events)
+		encode_bytes(&out, event->ids.at, event->ids.len * sizeof(uint64_t));
+	return write_encoded(writer->fd, &out, header->events.offset);
+}
+
+int writer_open(const char *path, const struct recording *recording, struct writer **opened,
+		struct tacho_error *err)
+{
+	auto_release(writer_free) struct writer *writer = malloc(sizeof(*writer));
+
+	if (!writer)
+		return error_no_memory(err);
+	*writer = (struct writer){ .path = path, .recording = recording, .fd = -1 };
+
+	int status = create_file(writer, err);
+
+	if (status < 0)
+		return status;
+	status = write_events(writer);
+	if (status < 0)
+		return error_system(err, -status, "cannot write %s", path);
+	*opened = take_pointer(writer);
+	return 0;
+}
+
+void writer_free(struct writer *writer)
+{
+	if (writer->fd >= 0)
+		close(writer->fd);
+	if (!writer->totals.bytes && writer->previous[0])
+		rename(writer->previous, writer->path);
+	else if (!writer->totals.bytes && writer->created)
+		unlink(writer->path);
+	encoder_free(&writer->pending);
+	free(writer);
+}
+
+/*
+ * Appends the pending records. They take the place of the features, which follow them anew, so
+ * the header disowns the features until all is written.
+ */
+static int append_pending(struct writer *writer)
+{
+	struct file_header header = writer->header;
+	struct encoder *pending = &writer->pending;
+	uint64_t end = header.data.offset + header.data.size;
+	int status = write_at(writer->fd, &header, sizeof(header), 0);
+
+	header.data.size += pending->bytes.len;
+	features_encode(writer->recording, end + pending->bytes.len, pending, header.features);
+	if (status == 0)
+		status = write_encoded(writer->fd, pending, end);
+	if (status == 0)
+		status = write_at(writer->fd, &header, sizeof(header), 0);
+	if (status == 0) {
+		writer->header.data = header.data;
+		writer->totals.bytes = end + pending->bytes.len;
+		writer->totals.samples += writer->pending_samples;
+	}
+	pending->bytes.len = 0;
+	writer->pending_samples = 0;
+	return status;
+}
+
+int writer_flush(struct writer *writer, struct tacho_error *err)
+{
+	bool first = !writer->totals.bytes;
+
+	encode_header(&writer->pending, FILE_RECORD_ROUND, 0, 0);
+
+	int status = append_pending(writer);
+
+	if (status < 0) {
+		if (!first)
+			append_pending(writer); /* the features fit where they were before */
+		return error_system(err, -status, "cannot write %s", writer->path);
+	}
+	if (first && writer->previous[0])
+		keep_previous(writer);
+	return 0;
+}
+
+static int take_record(void *context, const struct record *record, struct tacho_error *err)
+{
+	struct writer *writer = context;
+
+	encode_bytes(&writer->pending, record->encoded.bytes, record->encoded.size);
+	writer->pending_samples += record->kind == RECORD_SAMPLE;
+	return writer->pending.bytes.len < FLUSH_SIZE ? 0 : writer_flush(writer, err);
+}
+
+struct record_sink writer_sink(struct writer *writer)
+{
+	return (struct record_sink){ take_record, writer };
+}
+
+const struct writer_totals *writer_totals(const struct writer *writer)
+{
+	return &writer->totals;
+}

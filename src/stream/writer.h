@@ -1,0 +1,34 @@
+/*
+ * Writes perf.data, readable by its owner alone. After the first flush the file is valid at every
+ * moment, so a recorder that is killed or runs out of space loses only what it had not flushed.
+ */
+#pragma once
+
+#include "base/cleanup.h"
+#include "stream/record.h"
+
+struct writer;
+
+/*
+ * Creates @path. A file that was there is set aside: the first flush makes it PATH.old, and
+ * writer_free() before that puts it back. @path and @recording must outlive the writer; from now
+ * on the recording's events must not change, but its other parts may.
+ */
+int writer_open(const char *path, const struct recording *recording, struct writer **writer,
+		struct tacho_error *err);
+void writer_free(struct writer *writer);
+DEFINE_RELEASE(struct writer, writer_free)
+
+/* It takes records in order of time, and flushes by itself when it holds many. */
+struct record_sink writer_sink(struct writer *writer);
+
+int writer_flush(struct writer *writer, struct tacho_error *err);
+
+/* What the file holds as of the last flush that succeeded. */
+struct writer_totals {
+	uint64_t samples;
+	uint64_t bytes;
+	const char *previous; /* where the earlier file went, or NULL */
+};
+
+const struct writer_totals *writer_totals(const struct writer *writer);
