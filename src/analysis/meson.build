@@ -1,2 +1,5 @@
 command_sources += files(
+  'profile/profile.c',
+  'profile/rows.c',
+  'profile/sites.c',
 )

@@ -1,2 +1,5 @@
 command_sources += files(
+  'maps.c',
+  'modules.c',
+  'resolver.c',
 )

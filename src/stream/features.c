@@ -60,7 +60,7 @@ static void encode_files(const struct recording *recording, struct encoder *out)
 static int decode_files(struct recording *recording, struct cursor *c)
 {
 	while (cursor_left(c)) {
-		cursor_u32(c);
+		cursor_take(c, sizeof(uint32_t));
 
 		uint16_t misc = cursor_u16(c);
 		struct cursor body =

@@ -1,6 +1,7 @@
 command_sources += files(
   'encode.c',
   'features.c',
+  'losses.c',
   'order.c',
   'reader.c',
   'record.c',

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "stream/format.h"
+#include "stream/losses.h"
 #include "stream/order.h"
 
 /* More than the longest record. */
@@ -24,6 +25,7 @@ struct reader {
 	int failure;	    /* the negative errno of a read that failed */
 	const char *damage; /* the earliest in the file */
 	uint64_t damaged_at;
+	struct losses losses;
 };
 
 static void fill_window(struct reader *reader, uint64_t offset, size_t size)
@@ -231,7 +233,7 @@ static bool next_record(struct reader *reader, uint64_t *at, uint64_t end, uint3
 	struct cursor c = view(reader, *at, sizeof(struct perf_event_header));
 
 	*type = cursor_u32(&c);
-	cursor_u16(&c);
+	cursor_take(&c, sizeof(uint16_t));
 
 	uint64_t size = cursor_u16(&c);
 
@@ -265,6 +267,7 @@ int reader_run(struct reader *reader, const struct record_sink *sink, struct tac
 	if (!unfinished(reader) && __builtin_add_overflow(at, reader->header.data.size, &end))
 		end = UINT64_MAX;
 	while (status == 0 && at < end && next_record(reader, &at, end, &type, &record)) {
+		losses_count(&reader->losses, &record);
 		if (type == FILE_RECORD_ROUND)
 			status = order_end_round(&order, sink, err);
 		else if (type == FILE_RECORD_ZSTD || type == FILE_RECORD_ZSTD_ALIGNED)
@@ -289,6 +292,7 @@ void reader_describe(const struct reader *reader, struct result *result)
 	row_set_text(row, "kernel", recording->kernel_release);
 	row_set_text(row, "architecture", recording->architecture);
 	row_set_text(row, "cpu_name", recording->cpu_name);
+	losses_describe(&reader->losses, result);
 	if (unfinished(reader))
 		result_note(result,
 			    "The recording is unfinished; its records were read as they are.",

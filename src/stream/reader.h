@@ -17,5 +17,5 @@ const struct recording *reader_recording(const struct reader *reader);
 /* Gives @sink the records in order of time. Damage is no failure: they end where it starts. */
 int reader_run(struct reader *reader, const struct record_sink *sink, struct tacho_error *err);
 
-/* Fills the result's "recording" object, and notes a damaged or unfinished file. */
+/* Fills the result's "recording" object, and notes losses and damage. */
 void reader_describe(const struct reader *reader, struct result *result);

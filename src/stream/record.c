@@ -5,7 +5,6 @@
 #define WORD sizeof(uint64_t)
 
 /* Newer than some kernel headers that tacho builds with. */
-#define FORMAT_LOST (1U << 4)
 #define BRANCH_COUNTERS (1U << 19)
 
 #define TRAILER_FIELDS                                                                             \
@@ -33,7 +32,7 @@ static void skip_counts(struct cursor *c, const struct perf_event_attr *attr)
 
 	cursor_take(c, words_of(format &
 				(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)));
-	skip_array(c, members, WORD + words_of(format & (PERF_FORMAT_ID | FORMAT_LOST)));
+	skip_array(c, members, WORD + words_of(format & (PERF_FORMAT_ID | READ_FORMAT_LOST)));
 }
 
 static void skip_call_chain(struct cursor *c, const struct perf_event_attr *attr)
@@ -294,7 +293,7 @@ int record_decode(const struct recording *recording, struct cursor *c, struct re
 	uint32_t type = cursor_u32(c);
 
 	record->misc = cursor_u16(c);
-	cursor_u16(c);
+	cursor_take(c, sizeof(uint16_t));
 	if (type == 0 || type >= PERF_RECORD_MAX)
 		return cursor_status(c);
 

@@ -6,6 +6,9 @@
 #include "base/cursor.h"
 #include "stream/recording.h"
 
+/* PERF_FORMAT_LOST, which is newer than some kernel headers that tacho builds with. */
+#define READ_FORMAT_LOST (UINT64_C(1) << 4)
+
 /* Borrowed bytes, not aligned. */
 struct span {
 	const void *bytes;

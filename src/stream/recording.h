@@ -60,13 +60,5 @@ int recording_add_file(struct recording *recording, const struct recorded_file *
 const struct recorded_file *recording_find_file(const struct recording *recording,
 						const char *path);
 
-/* Whether the event's period is in nanoseconds. */
-static inline bool recorded_event_is_clock(const struct recorded_event *event)
-{
-	return event->attr.type == PERF_TYPE_SOFTWARE &&
-	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
-		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 /* Leaves it empty. */
 void recording_free(struct recording *recording);

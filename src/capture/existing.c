@@ -1,0 +1,168 @@
+#include "capture/existing.h"
+
+#include <limits.h>
+
+#include "host/files.h"
+#include "host/task.h"
+
+struct describer {
+	const struct perf_event_attr *attr;
+	struct encoder *out;
+};
+
+static void add_map(const struct describer *describer, pid_t pid, struct record_map map)
+{
+	struct record record = {
+		.kind = RECORD_MAP,
+		.misc = pid < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+		.task = { pid, max_of(pid, 0) },
+		.map = map,
+	};
+
+	if (strlen(map.path) < PATH_MAX)
+		encode_record(describer->out, describer->attr, &record);
+}
+
+/* What follows @count fields and the spaces after them. */
+static char *skip_fields(char *text, int count)
+{
+	while (count-- > 0) {
+		text += strcspn(text, " ");
+		text += strspn(text, " ");
+	}
+	return text;
+}
+
+/*
+ * The address of the kernel's first symbol of code, which is near the top of the slow, long list;
+ * 0 if it is hidden. x86-64 lists both names, but arm64 may list only the second.
+ */
+static uint64_t kernel_start(const char **map_name)
+{
+	static const char *const names[] = { RECORDED_KERNEL "_text", RECORDED_KERNEL "_stext" };
+	auto_close int fd = host_open(HOST_PROC, "kallsyms");
+	auto_fclose FILE *list = fd < 0 ? NULL : fdopen(fd, "r");
+	char line[1024];
+
+	*map_name = names[0];
+	if (!list)
+		return 0;
+	take_fd(&fd);
+	while (fgets(line, sizeof(line), list)) {
+		line[strcspn(line, "\n")] = '\0';
+		for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+			if (text_equal(skip_fields(line, 2), names[i] + strlen(RECORDED_KERNEL))) {
+				*map_name = names[i];
+				return strtoull(line, NULL, 16);
+			}
+		}
+	}
+	return 0;
+}
+
+/* Adds the modules, and lowers *@end to the first of them that lies above @start. */
+static void add_modules(const struct describer *describer, uint64_t start, uint64_t *end)
+{
+	auto_free char *text = NULL;
+
+	if (host_read_all(&text, HOST_PROC, "modules") < 0)
+		return;
+	/* name size users dependants state address */
+	for (char *rest = text, *line; (line = strtok_r(rest, "\n", &rest));) {
+		char name[NAME_MAX];
+		struct record_map map = {
+			.start = strtoull(skip_fields(line, 5), NULL, 16),
+			.size = strtoull(skip_fields(line, 1), NULL, 10),
+			.path = name,
+		};
+
+		snprintf(name, sizeof(name), "[%.*s]", (int)strcspn(line, " "), line);
+		if (map.start > start)
+			*end = min_of(*end, map.start);
+		if (map.start)
+			add_map(describer, -1, map);
+	}
+}
+
+static void add_kernel(const struct describer *describer)
+{
+	auto_call(encoder_free) struct encoder modules = { 0 };
+	const char *name;
+	uint64_t start = kernel_start(&name);
+	uint64_t end = UINT64_MAX;
+
+	add_modules(&(struct describer){ describer->attr, &modules }, start, &end);
+	add_map(describer, -1, (struct record_map){ start, end - start, start, name });
+	encode_bytes(describer->out, modules.bytes.at, modules.bytes.len);
+	describer->out->failed |= modules.failed;
+}
+
+static void add_names(const struct describer *describer, pid_t pid)
+{
+	auto_vec struct ids tids = { 0 };
+
+	host_list_ids(&tids, HOST_TASKS, "%d/task", pid);
+	vec_for_each(tid, &tids) {
+		char name[TASK_NAME_SIZE + 1];
+		struct record record = { .kind = RECORD_NAME, .task = { pid, *tid }, .name = name };
+
+		if (host_read(name, sizeof(name), HOST_TASKS, "%d/task/%d/comm", pid, *tid) < 0)
+			continue;
+		name[TASK_NAME_SIZE - 1] = '\0';
+		encode_record(describer->out, describer->attr, &record);
+	}
+}
+
+static void add_maps(const struct describer *describer, pid_t pid)
+{
+	auto_free char *text = NULL;
+
+	if (host_read_all(&text, HOST_TASKS, "%d/maps", pid) < 0)
+		return;
+	/* start-end permissions offset device inode path */
+	for (char *rest = text, *line; (line = strtok_r(rest, "\n", &rest));) {
+		char *dash;
+		const char *permissions = skip_fields(line, 1);
+		struct record_map map = {
+			.start = strtoull(line, &dash, 16),
+			.offset = strtoull(skip_fields(line, 2), NULL, 16),
+			.path = *skip_fields(line, 5) ? skip_fields(line, 5) : "//anon",
+		};
+
+		if (*dash != '-' || !memchr(permissions, 'x', strcspn(permissions, " ")))
+			continue;
+		map.size = strtoull(dash + 1, NULL, 16) - map.start;
+		add_map(describer, pid, map);
+	}
+}
+
+static void add_processes(const struct describer *describer, const struct target *target)
+{
+	const struct target_spec *spec = target_spec(target);
+	auto_vec struct ids pids = { 0 };
+
+	if (target_kind(target) == TARGET_CPUS)
+		host_list_ids(&pids, HOST_TASKS, ".");
+	vec_for_each(pid, &spec->pids)
+		describer->out->failed |= vec_push(&pids, task_process_of(*pid)) < 0;
+	vec_for_each(tid, &spec->tids)
+		describer->out->failed |= vec_push(&pids, task_process_of(*tid)) < 0;
+	ids_sort(&pids);
+	vec_for_each(pid, &pids) {
+		add_names(describer, *pid);
+		add_maps(describer, *pid);
+	}
+}
+
+void existing_encode(const struct target *target, const struct recording *recording,
+		     struct encoder *out)
+{
+	struct describer describer = { &recording->events.at[0].attr, out };
+	bool samples_kernel = false;
+
+	vec_for_each(event, &recording->events)
+		samples_kernel |= !event->attr.exclude_kernel;
+	if (samples_kernel)
+		add_kernel(&describer);
+	add_processes(&describer, target);
+}

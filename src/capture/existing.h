@@ -1,0 +1,12 @@
+/* Records for what was there before a capture began, of which the kernel says nothing. */
+#pragma once
+
+#include "stream/encode.h"
+#include "target/target.h"
+
+/*
+ * Adds the kernel's maps if any event samples it, and the names and maps of the target's running
+ * threads. What has gone, or may not be read, is left out.
+ */
+void existing_encode(const struct target *target, const struct recording *recording,
+		     struct encoder *out);

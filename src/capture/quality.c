@@ -1,0 +1,160 @@
+#include "capture/quality.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/figure.h"
+#include "host/access.h"
+#include "host/task.h"
+
+#define LOOK_INTERVAL_NS (100 * NS_PER_MS)
+
+/* With fewer samples to expect than this, their number says little. */
+#define TELLING_SAMPLES 100
+#define GOOD_COVERAGE_PERCENT 80
+
+static bool add_time(struct cpu_time *sum, struct task_id id)
+{
+	struct task_stat stat;
+
+	if (task_read_stat(id, &stat) < 0)
+		return false;
+	sum->user_ns += stat.user_ns + (id.tid ? 0 : stat.children_user_ns);
+	sum->kernel_ns += stat.kernel_ns + (id.tid ? 0 : stat.children_kernel_ns);
+	return true;
+}
+
+static bool kernel_denied(const struct sampler *sampler)
+{
+	return sampler->events.at[0].used.kernel_denied;
+}
+
+void quality_look(struct capture_quality *quality, const struct sampler *sampler, bool last)
+{
+	const struct target_spec *spec = target_spec(sampler->target);
+	struct cpu_time sum = { 0 };
+	bool whole = true;
+
+	if (!kernel_denied(sampler) || (!last && clock_now_ns() < quality->next_look_ns))
+		return;
+	quality->next_look_ns = clock_now_ns() + LOOK_INTERVAL_NS;
+	if (target_kind(sampler->target) == TARGET_COMMAND)
+		whole = add_time(&sum, (struct task_id){ target_command_pid(sampler->target) });
+	vec_for_each(pid, &spec->pids)
+		whole &= add_time(&sum, (struct task_id){ *pid });
+	vec_for_each(tid, &spec->tids)
+		whole &= add_time(&sum, (struct task_id){ *tid, *tid });
+	if (whole)
+		quality->latest = sum;
+}
+
+void quality_start(struct capture_quality *quality, const struct sampler *sampler)
+{
+	quality_look(quality, sampler, true);
+	quality->at_start = quality->latest;
+}
+
+static double timeval_seconds(struct timeval time)
+{
+	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+/* NAN if the target used too little time to tell. */
+static double kernel_percent(const struct capture_quality *quality, const struct target *target)
+{
+	const struct target_outcome *outcome = target_outcome(target);
+	double user = ns_to_seconds(quality->latest.user_ns - quality->at_start.user_ns);
+	double kernel = ns_to_seconds(quality->latest.kernel_ns - quality->at_start.kernel_ns);
+
+	if (target_kind(target) == TARGET_COMMAND && outcome->command_ended) {
+		user = timeval_seconds(outcome->usage.ru_utime);
+		kernel = timeval_seconds(outcome->usage.ru_stime);
+	}
+	return user + kernel > 0 ? 100 * kernel / (user + kernel) : NAN;
+}
+
+static void note_missing_kernel(double percent, struct result *result)
+{
+	const char *summary = "Kernel code was not sampled.";
+	struct tacho_error why = { 0 };
+
+	if (!isnan(percent))
+		summary = result_printf(
+			result,
+			"Kernel code was not sampled: the profile lacks %s of the CPU time.",
+			figure_percent(percent).text);
+	access_explain_perf(EACCES, ACCESS_KERNEL, 0, &why);
+	result_note(result, summary, why.message, why.remedy);
+}
+
+/* The CPU time that the samples stand for, or NAN if the event does not tell. */
+static double sampled_seconds(const struct capture_quality *quality,
+			      const struct perf_event_attr *attr)
+{
+	if (attr_counts_time(attr))
+		return ns_to_seconds(quality->period);
+	/* The kernel tunes the period to give as many samples whatever is left out. */
+	if (attr_counts_cycles(attr) && attr->freq && !attr->exclude_kernel && !attr->exclude_user)
+		return (double)quality->samples / (double)attr->sample_freq;
+	return NAN;
+}
+
+static void describe_coverage(const struct capture_quality *quality, const struct sampler *sampler,
+			      double missing_percent, struct result *result)
+{
+	const struct event *event = &sampler->events.at[0].used;
+	struct row *sampling = row_child(result_top(result), "sampling");
+	double real = target_kind(sampler->target) != TARGET_CPUS && quality->running_ns ?
+			      ns_to_seconds(quality->running_ns) :
+			      NAN;
+	double percent = 100 * sampled_seconds(quality, &event->attr) / real;
+	double expected = event->attr.freq ? real * (double)event->attr.sample_freq :
+					     real * NS_PER_S / (double)event->attr.sample_period;
+
+	row_set_real(sampling, "cpu_seconds", real);
+	row_set_real(sampling, "sampled_percent", percent);
+	if (expected >= TELLING_SAMPLES && !event->levels_chosen &&
+	    percent + missing_percent < GOOD_COVERAGE_PERCENT)
+		result_note(
+			result,
+			result_printf(result, "The samples stand for only %s of %s of CPU time.",
+				      figure_percent(percent).text, figure_seconds(real).text),
+			"Each new thread or process starts a whole interval away from its first "
+			"sample, so short ones are missed; so is any time in which samples were "
+			"lost or the machine itself was paused.",
+			"Sample more often with -F, or sample whole CPUs with -a.");
+}
+
+static void note_compromises(const struct sampler *sampler, struct result *result)
+{
+	if (sampler->no_cycles.message[0])
+		result_note(result, "Samples come from a timer (cpu-clock), in place of cycles.",
+			    sampler->no_cycles.message, sampler->no_cycles.remedy);
+	if (sampler->frequency_limit)
+		result_note(result,
+			    result_printf(result,
+					  "The frequency was lowered to %s samples a second.",
+					  figure_count((double)sampler->frequency_limit).text),
+			    "kernel.perf_event_max_sample_rate allows no more.",
+			    "sudo sysctl kernel.perf_event_max_sample_rate=FREQUENCY");
+	if (sampler->ring_size < SAMPLER_RING_SIZE)
+		result_note(result,
+			    result_printf(result, "Each CPU's buffer for samples was cut to %s.",
+					  figure_bytes((double)sampler->ring_size).text),
+			    "This user may lock no more memory.",
+			    "If samples are lost, raise the limit with ulimit -l, or with "
+			    "sudo sysctl kernel.perf_event_mlock_kb=4096");
+}
+
+void quality_describe(const struct capture_quality *quality, const struct sampler *sampler,
+		      struct result *result)
+{
+	double missing = kernel_denied(sampler) ? kernel_percent(quality, sampler->target) : 0;
+
+	note_compromises(sampler, result);
+	if (kernel_denied(sampler))
+		note_missing_kernel(missing, result);
+	describe_coverage(quality, sampler, missing, result);
+	row_set_real(row_child(result_top(result), "sampling"), "missing_kernel_percent",
+		     kernel_denied(sampler) ? missing : NAN);
+}

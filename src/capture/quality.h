@@ -1,0 +1,26 @@
+/* Inside a capture: how much of the target's CPU time the samples stand for, and why not all. */
+#pragma once
+
+#include "capture/sampler.h"
+
+struct cpu_time {
+	uint64_t user_ns;
+	uint64_t kernel_ns;
+};
+
+struct capture_quality {
+	struct cpu_time at_start; /* of the target's tasks, from procfs */
+	struct cpu_time latest;
+	uint64_t next_look_ns;
+	uint64_t running_ns; /* of the first event */
+	uint64_t samples;    /* of it */
+	uint64_t period;
+};
+
+void quality_start(struct capture_quality *quality, const struct sampler *sampler);
+
+/* Reads the tasks' times if that is due, or if @last: they cannot be read once they have gone. */
+void quality_look(struct capture_quality *quality, const struct sampler *sampler, bool last);
+
+void quality_describe(const struct capture_quality *quality, const struct sampler *sampler,
+		      struct result *result);

@@ -1,0 +1,162 @@
+#include "capture/recorder.h"
+
+#include <limits.h>
+#include <sys/utsname.h>
+
+#include "base/error.h"
+#include "host/files.h"
+#include "host/machine.h"
+#include "result/json.h"
+#include "symbol/build_id.h"
+
+/* "GenuineIntel-6-55-4" is "GenuineIntel,6,85,4" to perf. A MIDR is the same to both. */
+static const char *spell_cpu_id(struct recording *recording, char *id)
+{
+	char *dash = strchr(id, '-');
+	char spelled[96];
+
+	if (!dash)
+		return intern_string(&recording->texts, id);
+	*dash = '\0';
+
+	unsigned long family = strtoul(dash + 1, &dash, 10);
+	unsigned long model = *dash ? strtoul(dash + 1, &dash, 16) : 0;
+	unsigned long stepping = *dash ? strtoul(dash + 1, NULL, 16) : 0;
+
+	snprintf(spelled, sizeof(spelled), "%s,%lu,%lu,%lu", id, family, model, stepping);
+	return intern_string(&recording->texts, spelled);
+}
+
+static void describe_machine(struct recording *recording)
+{
+	struct cpu_identity cpu = machine_cpu();
+	struct utsname system;
+
+	if (uname(&system) == 0) {
+		recording->host = intern_string(&recording->texts, system.nodename);
+		recording->kernel_release = intern_string(&recording->texts, system.release);
+	}
+	recording->architecture = cpu.arch;
+	if (cpu.name[0])
+		recording->cpu_name = intern_string(&recording->texts, cpu.name);
+	if (cpu.id[0])
+		recording->cpu_id = spell_cpu_id(recording, cpu.id);
+	recording->cpus_possible = (uint32_t)sysconf(_SC_NPROCESSORS_CONF);
+	recording->cpus_online = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static int describe_command_line(struct recording *recording)
+{
+	auto_free char *words = NULL;
+	ssize_t size = host_read_all(&words, HOST_TASKS, "self/cmdline");
+
+	for (ssize_t at = 0; at < size; at += (ssize_t)strlen(words + at) + 1) {
+		const char *word = intern_string(&recording->texts, words + at);
+
+		if (!word || vec_push(&recording->command_line, word) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int recorder_open(struct recorder *recorder, struct capture *capture, const char *path,
+		  struct tacho_error *err)
+{
+	struct recording *recording = capture_recording(capture);
+
+	recorder->capture = capture;
+	describe_machine(recording);
+	if (describe_command_line(recording) < 0)
+		return error_no_memory(err);
+	return writer_open(path, recording, &recorder->writer, err);
+}
+
+/* For a map that came without one. The file is the one that the process sees, while it lives. */
+static struct build_id read_build_id(const struct record *record)
+{
+	const char *path = record->map.path;
+	char root[32];
+	char inside[sizeof(root) + PATH_MAX];
+
+	if (text_after(path, RECORDED_KERNEL))
+		return build_id_of_kernel();
+	if (text_equal(path, "[vdso]"))
+		return build_id_of_vdso();
+	if (path[0] != '/')
+		return (struct build_id){ 0 };
+	snprintf(root, sizeof(root), "/proc/%d/root", record->task.pid);
+	snprintf(inside, sizeof(inside), "%s%s", root, path);
+	return build_id_of_file(access(root, F_OK) == 0 ? inside : path);
+}
+
+static int add_file(struct recording *recording, const struct record *record)
+{
+	struct recorded_file file = { record->map.path, record->map.id, record_in_kernel(record) };
+
+	if (text_after(file.path, RECORDED_KERNEL))
+		file.path = RECORDED_KERNEL;
+	if (recording_find_file(recording, file.path))
+		return 0;
+	if (!file.id.size) {
+		struct build_id id = read_build_id(record);
+
+		file.id.size = id.size;
+		memcpy(file.id.bytes, id.bytes, id.size);
+	}
+	return recording_add_file(recording, &file);
+}
+
+static int take_record(void *context, const struct record *record, struct tacho_error *err)
+{
+	struct recorder *recorder = context;
+	struct record_sink file = writer_sink(recorder->writer);
+
+	if (record->kind == RECORD_MAP &&
+	    add_file(capture_recording(recorder->capture), record) < 0)
+		return error_no_memory(err);
+	return file.take(file.context, record, err);
+}
+
+int recorder_write(struct recorder *recorder, struct tacho_error *err)
+{
+	int status = capture_drain(recorder->capture,
+				   &(struct record_sink){ take_record, recorder }, err);
+
+	return status < 0 ? status : writer_flush(recorder->writer, err);
+}
+
+static int store_result(struct recording *recording, const struct result *result)
+{
+	auto_free char *json = NULL;
+	size_t size;
+	FILE *memory = open_memstream(&json, &size);
+
+	if (!memory)
+		return -ENOMEM;
+
+	int status = result_write_json(result, memory);
+
+	if (fclose(memory) != 0 || status < 0)
+		return -ENOMEM;
+	recording->result_json = intern_string(&recording->texts, json);
+	return recording->result_json ? 0 : -ENOMEM;
+}
+
+int recorder_finish(struct recorder *recorder, struct result *result, struct tacho_error *err)
+{
+	int status = capture_stop(recorder->capture, &(struct record_sink){ take_record, recorder },
+				  err);
+
+	if (status < 0)
+		return status;
+	capture_describe(recorder->capture, result);
+	if (store_result(capture_recording(recorder->capture), result) < 0)
+		return error_no_memory(err);
+	return writer_flush(recorder->writer, err);
+}
+
+void recorder_close(struct recorder *recorder)
+{
+	if (recorder->writer)
+		writer_free(take_pointer(recorder->writer));
+}
