@@ -13,7 +13,8 @@ from support import host
 from support.command import Command, Tacho
 from support.compiler import compile_program
 from support.guest import Guest
-from support.paths import BUILD, MACHINES, SHARED
+from support.paths import BUILD, SHARED
+from support.simulator import Simulated
 
 
 def pytest_addoption(parser):
@@ -80,12 +81,10 @@ def nobody(built, workdir):
 
 
 @pytest.fixture
-def sim(workdir):
-    """sim("name"): tacho-sim on a machine of tests/sim/machines, or on one at an absolute path."""
-    def on(machine):
-        path = machine if os.path.isabs(machine) else MACHINES / f"{machine}.json"
-        return Tacho(BUILD / "tests/sim/tacho-sim", workdir, env={"TACHO_SIM": path})
-    return on
+def sim(workdir, tmp_path):
+    """sim("zen4", "debian", sysctl={"nmi_watchdog": 0}): tacho-sim; see docs/simulator.md."""
+    host.require_event("task-clock:u")
+    return functools.partial(Simulated, workdir, tmp_path)
 
 
 @pytest.fixture

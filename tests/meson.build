@@ -1,2 +1,3 @@
+subdir('sim')
 subdir('unit')
 subdir('symbol')

@@ -3,14 +3,15 @@
 import pytest
 
 from support import cmocka
+from support.paths import MACHINES
 
 
 @pytest.fixture(scope="module")
 def boot(guest):
     names = dict.fromkeys(name for name, _ in cmocka.CASES)
     return guest.boot(
-        {name: name for name in names},
-        files=[guest.built(f"tests/unit/{name}") for name in names],
+        {name: f"TACHO_SIM_MACHINES=machines {name}" for name in names},
+        files=[MACHINES, *(guest.built(f"tests/unit/{name}") for name in names)],
         icount=False,
     )
 

@@ -1,10 +1,13 @@
 # Each name is a cmocka program, built from NAME.c.
 unit_tests = []
+simulated_unit_tests = [] # these get the simulated kernel in place of the real one
 subdir('base')
+subdir('sim')
 
 cmocka = dependency('cmocka')
-foreach source : unit_tests
+foreach source : unit_tests + simulated_unit_tests
+  kernel = source in unit_tests ? declare_dependency(sources: kernel_source) : simulator
   name = source.replace('/', '_')
-  program = executable(name, source + '.c', kernel_source, include_directories: '.', dependencies: [parts, cmocka])
+  program = executable(name, source + '.c', include_directories: '.', dependencies: [kernel, parts, cmocka])
   test(name, program, timeout: 120)
 endforeach

@@ -1,0 +1,219 @@
+/* The rules of the PMU drivers: which PMU takes an event, as what, and what it refuses. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "model.h"
+
+#define INTEL_SLOTS 0x0400
+#define INTEL_FIRST_METRIC_COUNTER 48
+#define AMD_CYCLES 0x76
+#define AMD_RETIRED_OPS 0xc1
+#define ARM_CHAIN 0x1e
+#define ARM_WANTS_USER_READS 0x2
+
+static bool is_generic(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+}
+
+static bool has_driver(const struct sim_pmu *pmu, const char *driver)
+{
+	return text_equal(description_text(pmu->facts, "driver"), driver);
+}
+
+static const struct sim_pmu *pmu_of_type(const struct sim_machine *machine, uint32_t type)
+{
+	vec_for_each(pmu, &machine->pmus)
+		if (pmu->type == type)
+			return pmu;
+	return NULL;
+}
+
+static const struct sim_pmu *pmu_of_driver(const struct sim_machine *machine, const char *driver)
+{
+	vec_for_each(pmu, &machine->pmus)
+		if (has_driver(pmu, driver))
+			return pmu;
+	return NULL;
+}
+
+static const struct sim_pmu *choose_pmu(const struct sim_machine *machine,
+					const struct perf_event_attr *attr)
+{
+	uint32_t named = (uint32_t)(attr->config >> PERF_PMU_TYPE_SHIFT);
+
+	if (!is_generic(attr) && attr->type != PERF_TYPE_RAW)
+		return pmu_of_type(machine, attr->type);
+	if (is_generic(attr) && named &&
+	    description_number(machine->facts, "kernel/extended_types"))
+		return pmu_of_type(machine, named);
+	/* Arm's core PMUs have types of their own, and take these when no other PMU does. */
+	return pmu_of_type(machine, PERF_TYPE_RAW) ?: pmu_of_driver(machine, "arm");
+}
+
+uint64_t driver_generic_code(const struct sim_pmu *pmu, uint64_t config)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "generic/%" PRIu64, config);
+	return (uint64_t)description_number(pmu->facts, path);
+}
+
+/* As in the drivers' tables, 0 is an event that the CPU lacks and -1 one that has no meaning. */
+static int64_t cache_code(const struct sim_pmu *pmu, uint64_t config)
+{
+	static const char *const caches[] = {
+		"l1d", "l1i", "llc", "dtlb", "itlb", "branch", "node"
+	};
+	uint64_t cache = config & 0xff, operation = config >> 8 & 0xff, miss = config >> 16 & 0xff;
+	char path[32];
+
+	if (cache >= ARRAY_SIZE(caches) || operation >= PERF_COUNT_HW_CACHE_OP_MAX || miss > 1)
+		return -1;
+	snprintf(path, sizeof(path), "cache/%s/%d", caches[cache], (int)(2 * operation + miss));
+	return description_number(pmu->facts, path);
+}
+
+static int map_event(const struct sim_machine *machine, struct sim_event *event)
+{
+	uint64_t config = event->attr.config;
+	int64_t code;
+
+	if (!is_generic(&event->attr)) {
+		event->code = config;
+		return 0;
+	}
+	if (description_number(machine->facts, "kernel/extended_types"))
+		config &= PERF_HW_EVENT_MASK;
+	if (event->attr.type == PERF_TYPE_HW_CACHE)
+		code = cache_code(event->pmu, config);
+	else
+		code = config < PERF_COUNT_HW_MAX ?
+			       (int64_t)driver_generic_code(event->pmu, config) :
+			       -1;
+	if (code <= 0)
+		return code ? -EINVAL : -ENOENT;
+	event->code = (uint64_t)code;
+	return 0;
+}
+
+static double find_rate(const struct sim_event *event)
+{
+	char path[48];
+	struct json_object *rate = NULL;
+
+	/* Intel gives a cache's accesses and misses one code, and tells them apart elsewhere. */
+	if (event->attr.type == PERF_TYPE_HW_CACHE && event->attr.config >> 16 & 0xff) {
+		snprintf(path, sizeof(path), "rates/0x%" PRIx64 " miss", event->code);
+		rate = description_find(event->pmu->facts, path);
+	}
+	snprintf(path, sizeof(path), "rates/0x%" PRIx64, event->code);
+	return json_object_get_double(rate ?: description_find(event->pmu->facts, path));
+}
+
+static int accept_x86(const struct sim_machine *machine, struct sim_event *event)
+{
+	const struct sim_event *leader = event->leader;
+	struct json_object *facts = event->pmu->facts;
+
+	if (event->attr.precise_ip > description_number(facts, "sysfs/caps/max_precise"))
+		return -EOPNOTSUPP;
+	if (event->attr.precise_ip && !is_sampling(event))
+		return -EINVAL;
+
+	int status = map_event(machine, event);
+
+	if (status < 0)
+		return status;
+	event->counters = schedule_constraint(event->pmu, event->code);
+	if (event->attr.precise_ip && description_find(facts, "precise_counters"))
+		event->counters &= description_bits(facts, "precise_counters");
+	/* The top-down metrics are fractions of the slots counter, which has to lead them. */
+	if (event->counters >> INTEL_FIRST_METRIC_COUNTER &&
+	    (leader->code != INTEL_SLOTS || is_sampling(leader) || is_sampling(event)))
+		return -EINVAL;
+	return event->counters ? 0 : -EINVAL;
+}
+
+static int accept_ibs(const struct sim_machine *machine, struct sim_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv || attr->exclude_idle ||
+	    attr->exclude_host || attr->exclude_guest)
+		return -EINVAL;
+	event->code = 0;
+	event->counters = 1;
+	return is_sampling(event) ? 0 : -EINVAL;
+}
+
+static int accept_amd(const struct sim_machine *machine, struct sim_event *event)
+{
+	const struct sim_pmu *ibs = pmu_of_driver(machine, "ibs-op");
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (!attr->precise_ip || !ibs)
+		return accept_x86(machine, event);
+	if (attr->precise_ip > 2)
+		return -EOPNOTSUPP;
+	if (!(attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES) &&
+	    !(attr->type == PERF_TYPE_RAW &&
+	      (attr->config == AMD_CYCLES || attr->config == AMD_RETIRED_OPS)))
+		return -ENOENT;
+	event->pmu = ibs;
+	return accept_ibs(machine, event);
+}
+
+/* This driver takes any precise_ip, and any raw code, without being able to honour them. */
+static int accept_arm(const struct sim_machine *machine, struct sim_event *event)
+{
+	int status = map_event(machine, event);
+
+	if (status < 0)
+		return status;
+	if (event->code == ARM_CHAIN ||
+	    (event->attr.config1 & ARM_WANTS_USER_READS && event->pid == -1))
+		return -EINVAL;
+	event->counters = schedule_constraint(event->pmu, event->code);
+	return 0;
+}
+
+static int accept_spe(const struct sim_machine *machine, struct sim_event *event)
+{
+	if (event->attr.exclude_idle)
+		return -EOPNOTSUPP;
+	event->counters = 1;
+	return event->attr.freq ? -EINVAL : 0;
+}
+
+static const struct {
+	const char *name;
+	int (*accept)(const struct sim_machine *machine, struct sim_event *event);
+} drivers[] = {
+	{ "intel", accept_x86 },     { "amd", accept_amd }, { "ibs-op", accept_ibs },
+	{ "ibs-fetch", accept_ibs }, { "arm", accept_arm }, { "spe", accept_spe },
+};
+
+int driver_accept(const struct sim_machine *machine, struct sim_event *event)
+{
+	const struct sim_pmu *pmu = choose_pmu(machine, &event->attr);
+
+	if (pmu && has_driver(pmu, "host"))
+		return is_generic(&event->attr) ? -ENOENT : 0;
+	if (!pmu || (event->cpu >= 0 && !ids_contain(&pmu->cpus, event->cpu)))
+		return -ENOENT;
+	if (event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
+		return -EOPNOTSUPP;
+	event->pmu = pmu;
+	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++) {
+		if (!has_driver(pmu, drivers[i].name))
+			continue;
+
+		int status = drivers[i].accept(machine, event);
+
+		event->rate = find_rate(event);
+		return status;
+	}
+	sim_fail("the PMU %s has no known driver", pmu->name);
+}

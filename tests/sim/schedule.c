@@ -1,0 +1,136 @@
+/* Putting events on counters, and taking turns when there are too few. */
+#include "model.h"
+
+#define MOST_COUNTERS 64
+
+/* For each event that wants a counter, those that it may use. */
+struct demand {
+	uint64_t counters[MOST_COUNTERS];
+	size_t len;
+};
+
+uint64_t schedule_constraint(const struct sim_pmu *pmu, uint64_t code)
+{
+	struct json_object *constraints = description_find(pmu->facts, "constraints");
+
+	for (size_t i = 0; i < description_length(constraints); i++) {
+		struct json_object *rule = json_object_array_get_idx(constraints, i);
+		uint64_t masked = code & (uint64_t)(description_number(rule, "mask") ?: -1);
+		uint64_t first = (uint64_t)description_number(rule, "code");
+
+		if (masked >= first &&
+		    masked <= ((uint64_t)description_number(rule, "last") ?: first))
+			return description_bits(rule, "counters");
+	}
+	return description_bits(pmu->facts, "counters");
+}
+
+/* As the kernel does it: the most constrained events choose first, and prefer a fixed counter. */
+static bool can_be_met(const struct demand *demand)
+{
+	uint64_t used = 0;
+
+	for (int choices = 1; choices <= MOST_COUNTERS; choices++) {
+		for (size_t i = 0; i < demand->len; i++) {
+			uint64_t open = demand->counters[i] & ~used;
+
+			if (__builtin_popcountll(demand->counters[i]) != choices)
+				continue;
+			if (!open)
+				return false;
+			used |= UINT64_C(1) << (63 - __builtin_clzll(open));
+		}
+	}
+	return true;
+}
+
+static void demand_add(struct demand *demand, uint64_t counters)
+{
+	if (counters && demand->len < MOST_COUNTERS)
+		demand->counters[demand->len++] = counters;
+}
+
+/* Adds the whole of a group to @demand if it fits, and otherwise none of it. */
+static bool add_group(const struct sim_machine *machine, struct demand *demand,
+		      const struct sim_event *leader)
+{
+	struct demand wider = *demand;
+
+	vec_for_each(event, &machine->events)
+		if ((*event)->leader == leader)
+			demand_add(&wider, (*event)->counters);
+	if (!can_be_met(&wider))
+		return false;
+	*demand = wider;
+	return true;
+}
+
+bool schedule_group_fits(const struct sim_machine *machine, const struct sim_event *event)
+{
+	struct demand demand = { 0 };
+
+	demand_add(&demand, event->counters);
+	return add_group(machine, &demand, event->leader);
+}
+
+static const struct sim_pmu *group_pmu(const struct sim_machine *machine,
+				       const struct sim_event *leader)
+{
+	vec_for_each(event, &machine->events)
+		if ((*event)->leader == leader && (*event)->pmu)
+			return (*event)->pmu;
+	return NULL;
+}
+
+/* Each turn starts one group further on, and ends at the first that does not fit. */
+static void rotate(const struct sim_machine *machine, const struct demand *pinned,
+		   const struct sim_events *groups, double presence)
+{
+	for (size_t turn = 0; turn < groups->len; turn++) {
+		struct demand demand = *pinned;
+
+		for (size_t i = 0; i < groups->len; i++) {
+			struct sim_event *leader = groups->at[(turn + i) % groups->len];
+
+			if (!add_group(machine, &demand, leader))
+				break;
+			leader->share += presence / (double)groups->len;
+		}
+	}
+}
+
+static bool competes(const struct sim_event *a, const struct sim_event *b)
+{
+	return a->pid == b->pid && (a->cpu == b->cpu || a->cpu < 0 || b->cpu < 0);
+}
+
+void schedule_start(const struct sim_machine *machine, const struct sim_event *started)
+{
+	const struct sim_pmu *pmu = group_pmu(machine, started->leader);
+	auto_vec struct sim_events flexible = { 0 };
+	struct demand pinned = { 0 };
+	double presence = 1;
+
+	if (!pmu)
+		return;
+	if (pmu->some_cores && started->cpu < 0)
+		presence = json_object_get_double(description_find(pmu->facts, "time_share"));
+	if (description_number(machine->facts, "sysctl/nmi_watchdog"))
+		demand_add(&pinned,
+			   schedule_constraint(pmu,
+					       driver_generic_code(pmu, PERF_COUNT_HW_CPU_CYCLES)));
+	for (size_t i = 0; i < (size_t)description_number(pmu->facts, "taken"); i++)
+		demand_add(&pinned, description_bits(pmu->facts, "counters"));
+	vec_for_each(each, &machine->events) {
+		struct sim_event *event = *each;
+
+		if (event->leader != event || !event->enabled || !competes(event, started) ||
+		    group_pmu(machine, event) != pmu)
+			continue;
+		event->share =
+			event->attr.pinned && add_group(machine, &pinned, event) ? presence : 0;
+		if (!event->attr.pinned && vec_push(&flexible, event) < 0)
+			sim_fail("out of memory");
+	}
+	rotate(machine, &pinned, &flexible, presence);
+}
