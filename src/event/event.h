@@ -17,17 +17,20 @@ struct event {
 	size_t leader;	  /* the index of its group's first event; a group's events are adjacent */
 	struct perf_event_attr attr; /* what to count; whoever opens it adds how */
 	const struct pmu *pmu;	     /* NULL for software events, and on a machine without a PMU */
-	bool some_cores;	     /* its PMU is one of a hybrid CPU's */
+	bool some_cores;	     /* it counts on one of a hybrid CPU's core types */
 	double scale;		     /* from a raw count to @unit */
 	const char *unit;	     /* NULL for a plain count */
 	bool levels_chosen;	     /* by :u, :k or :h, so event_open() may not change them */
 	bool most_precise;	     /* event_open() lowers attr.precise_ip until it is accepted */
 	bool kernel_denied;	     /* event_open() had to leave the kernel out */
+	bool late_cloexec;	     /* the kernel is too old to open it close-on-exec */
 };
+
+struct events VEC_OF(struct event);
 
 /* All zeroes is an empty list. */
 struct event_list {
-	struct VEC_OF(struct event) events;
+	struct events events;
 	size_t requests;
 	struct pmus pmus;
 	struct arena arena;
@@ -42,6 +45,26 @@ int event_list_parse(struct event_list *list, const char *text, struct tacho_err
 
 void event_list_free(struct event_list *list);
 #define auto_event_list auto_call(event_list_free)
+
+static inline bool event_is_software(const struct event *event, enum perf_sw_ids id)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == id;
+}
+
+static inline bool event_is_clock(const struct event *event)
+{
+	return event_is_software(event, PERF_COUNT_SW_TASK_CLOCK) ||
+	       event_is_software(event, PERF_COUNT_SW_CPU_CLOCK);
+}
+
+/* Whether it happens only in the kernel, so that it reads 0 when the kernel is left out. */
+static inline bool event_needs_kernel(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_TRACEPOINT ||
+	       event_is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+	       event_is_software(event, PERF_COUNT_SW_CPU_MIGRATIONS) ||
+	       event_is_software(event, PERF_COUNT_SW_CGROUP_SWITCHES);
+}
 
 /* Whether a core PMU does the counting, or would if there were one. */
 static inline bool event_needs_core_pmu(const struct event *event)

@@ -1,2 +1,6 @@
 library_sources += files(
+  'encode.c',
+  'event.c',
+  'generic.c',
+  'open.c',
 )

@@ -5,6 +5,9 @@
 
 #include "event/event.h"
 
+/* PERF_FORMAT_LOST, which the headers of Linux before 6.0 lack. */
+#define EVENT_FORMAT_LOST (UINT64_C(1) << 4)
+
 /* The other arguments of perf_event_open(). */
 struct event_place {
 	pid_t tid;
@@ -15,8 +18,10 @@ struct event_place {
 
 /*
  * Gives a descriptor for host/kernel.h, or the kernel's negative errno. If the kernel may not be
- * measured it measures user space alone, and sets kernel_denied. What it had to change stays in
- * @event, so that the next place gets the same at the first attempt; a failure changes nothing.
+ * measured it measures user space alone, and sets kernel_denied. For an old kernel it drops
+ * EVENT_FORMAT_LOST, build_id, mmap2 and other requests that change no count. What it had to
+ * change stays in @event, so that the next place gets the same at the first attempt; a failure
+ * changes nothing.
  */
 int event_open(struct event *event, const struct event_place *place);
 

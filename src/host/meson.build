@@ -4,5 +4,6 @@ library_sources += files(
   'cgroup.c',
   'files.c',
   'machine.c',
+  'pmu.c',
   'task.c',
 )

@@ -56,6 +56,9 @@ int pmu_find_event(const char *pmu, const char *name, struct pmu_event *event);
 int pmu_list_events(const char *pmu, struct arena *arena, struct names *names);
 int pmu_list_terms(const char *pmu, struct arena *arena, struct names *names);
 
+/* The word of @attr called @name: "config", "config1" or "config2". Otherwise NULL. */
+__u64 *pmu_config_word(struct perf_event_attr *attr, const char *name);
+
 /* Puts @value in the bits that the PMU's format gives @term. -ENOENT if it has no such term. */
 int pmu_set_term(const struct pmu *pmu, const char *term, uint64_t value,
 		 struct perf_event_attr *attr, struct tacho_error *err);

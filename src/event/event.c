@@ -1,0 +1,247 @@
+/* The grammar of event lists: commas, groups and modifiers. */
+#include "event/event.h"
+
+#include "base/error.h"
+#include "event/encode.h"
+
+#define BLANKS " \t\r\n"
+#define MODIFIERS "ukhGHIDepP"
+#define MOST_PRECISE 3
+
+struct parser {
+	struct event_list *list;
+	const char *text;
+	const char *at;
+	struct tacho_error *err;
+};
+
+static int syntax_error(const struct parser *p, const char *expected)
+{
+	int status = *p->at ? error_set(p->err, EINVAL, "expected %s at '%s' in the events '%s'",
+					expected, p->at, p->text) :
+			      error_set(p->err, EINVAL, "expected %s at the end of the events '%s'",
+					expected, p->text);
+
+	error_remedy(p->err, "events look like cycles:u,{branches,branch-misses},cpu/event=0xc0/");
+	return status;
+}
+
+static bool take_character(struct parser *p, char character)
+{
+	const char *next = p->at + strspn(p->at, BLANKS);
+
+	if (*next != character)
+		return false;
+	p->at = next + 1;
+	return true;
+}
+
+/* A copy of the text before any of @ends. NULL when out of memory. */
+static const char *take_until(struct parser *p, const char *ends)
+{
+	size_t length = strcspn(p->at, ends);
+
+	p->at += length;
+	return arena_copy(&p->list->arena, p->at - length, length);
+}
+
+/* The levels that an event and its group name add up: "{cycles:u}:k" counts both. */
+static void choose_levels(struct event *event, const char *letters)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	if (!event->levels_chosen)
+		attr->exclude_user = attr->exclude_kernel = attr->exclude_hv = 1;
+	event->levels_chosen = true;
+	attr->exclude_user &= !strchr(letters, 'u');
+	attr->exclude_kernel &= !strchr(letters, 'k');
+	attr->exclude_hv &= !strchr(letters, 'h');
+}
+
+static int apply_modifiers(struct event *event, const char *letters, struct tacho_error *err)
+{
+	struct perf_event_attr *attr = &event->attr;
+	unsigned int precise = attr->precise_ip;
+
+	for (const char *letter = letters; *letter; letter++)
+		precise += *letter == 'p';
+	if (precise > MOST_PRECISE)
+		return error_set(err, EINVAL, "'%s' asks for more precision than :ppp",
+				 event->name);
+	event->most_precise |= strchr(letters, 'P') != NULL;
+	attr->precise_ip = event->most_precise ? MOST_PRECISE : precise;
+	if (strpbrk(letters, "ukh"))
+		choose_levels(event, letters);
+	if (strpbrk(letters, "GH")) {
+		attr->exclude_guest = !strchr(letters, 'G');
+		attr->exclude_host = !strchr(letters, 'H');
+	}
+	attr->exclude_idle |= strchr(letters, 'I') != NULL;
+	attr->pinned |= strchr(letters, 'D') != NULL;
+	attr->exclusive |= strchr(letters, 'e') != NULL;
+	return 0;
+}
+
+/* Reads the modifiers, if any, of the events from @first on. */
+static int parse_modifiers(struct parser *p, struct events *events, size_t first)
+{
+	const char *letters = take_until(p, ",{}" BLANKS);
+	int status = 0;
+
+	if (!letters)
+		return error_no_memory(p->err);
+	letters += *letters == ':';
+	if (letters[strspn(letters, MODIFIERS)]) {
+		status = error_set(p->err, EINVAL, "unknown modifier '%s' in the events '%s'",
+				   letters, p->text);
+		error_remedy(p->err, "the modifiers are the letters " MODIFIERS
+				     "; :u counts user space alone, :k the kernel");
+	}
+	for (size_t i = first; status == 0 && i < events->len; i++)
+		status = apply_modifiers(&events->at[i], letters, p->err);
+	return status;
+}
+
+static int parse_name(struct parser *p, struct events *found)
+{
+	const char *name = take_until(p, ",{}:/" BLANKS);
+
+	if (!name)
+		return error_no_memory(p->err);
+	if (!*name)
+		return syntax_error(p, "an event");
+	if (!take_character(p, '/'))
+		return encode_name(p->list, name, found, p->err);
+
+	const char *terms = take_until(p, "/");
+
+	if (!terms)
+		return error_no_memory(p->err);
+	if (!take_character(p, '/'))
+		return syntax_error(p, "a closing '/'");
+	return encode_terms(p->list, name, terms, found, p->err);
+}
+
+static int parse_event(struct parser *p, struct events *members)
+{
+	const char *start = p->at += strspn(p->at, BLANKS);
+	size_t first = members->len;
+	int status = parse_name(p, members);
+
+	if (status < 0)
+		return status;
+
+	size_t length = (size_t)(p->at - start) + strcspn(p->at, ",{}" BLANKS);
+	const char *spelling = arena_copy(&p->list->arena, start, length);
+
+	if (!spelling)
+		return error_no_memory(p->err);
+	for (size_t i = first; i < members->len; i++) {
+		members->at[i].name = members->at[i].name ?: spelling;
+		members->at[i].request = p->list->requests;
+	}
+	p->list->requests++;
+	return parse_modifiers(p, members, first);
+}
+
+/* Adds the members that can count on @core, or all if it is NULL, as one group. */
+static int add_group(struct event_list *list, const struct events *members, const struct pmu *core)
+{
+	size_t leader = list->events.len;
+
+	vec_for_each(member, members) {
+		struct event event = *member;
+
+		if (event.some_cores && event.pmu != core)
+			continue;
+		/* Any other event runs only while its group does, so each group needs a copy. */
+		if (core) {
+			event.pmu = core;
+			event.some_cores = true;
+		}
+		/* The kernel takes these from the leader alone. */
+		if (list->events.len > leader)
+			event.attr.pinned = event.attr.exclusive = 0;
+		event.leader = leader;
+		if (vec_push(&list->events, event) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static bool any_counts_on(const struct events *members, const struct pmu *core)
+{
+	vec_for_each(member, members)
+		if (member->some_cores && member->pmu == core)
+			return true;
+	return false;
+}
+
+/* A group cannot span PMUs, so on a hybrid CPU there is one for each type of core. */
+static int add_groups(struct event_list *list, const struct events *members)
+{
+	size_t before = list->events.len;
+
+	vec_for_each(core, &list->pmus.cores)
+		if (any_counts_on(members, *core) && add_group(list, members, *core) < 0)
+			return -ENOMEM;
+	return list->events.len > before ? 0 : add_group(list, members, NULL);
+}
+
+static int parse_group(struct parser *p)
+{
+	auto_vec struct events members = { 0 };
+	int status;
+
+	do
+		status = parse_event(p, &members);
+	while (status == 0 && take_character(p, ','));
+	if (status < 0)
+		return status;
+	if (!take_character(p, '}'))
+		return syntax_error(p, "a closing '}'");
+	status = parse_modifiers(p, &members, 0);
+	if (status == 0 && add_groups(p->list, &members) < 0)
+		return error_no_memory(p->err);
+	return status;
+}
+
+static int parse_lone_event(struct parser *p)
+{
+	auto_vec struct events found = { 0 };
+	int status = parse_event(p, &found);
+
+	vec_for_each(event, &found) {
+		event->leader = p->list->events.len;
+		if (status == 0 && vec_push(&p->list->events, *event) < 0)
+			return error_no_memory(p->err);
+	}
+	return status;
+}
+
+int event_list_parse(struct event_list *list, const char *text, struct tacho_error *err)
+{
+	struct parser p = { list, text, text, err };
+	size_t events = list->events.len, requests = list->requests;
+	int status;
+
+	do
+		status = take_character(&p, '{') ? parse_group(&p) : parse_lone_event(&p);
+	while (status == 0 && take_character(&p, ','));
+	p.at += strspn(p.at, BLANKS);
+	if (status == 0 && *p.at)
+		status = syntax_error(&p, "a comma");
+	if (status < 0) {
+		list->events.len = events;
+		list->requests = requests;
+	}
+	return status;
+}
+
+void event_list_free(struct event_list *list)
+{
+	vec_free(&list->events);
+	pmus_free(&list->pmus);
+	arena_free(&list->arena);
+	list->requests = 0;
+}
