@@ -5,4 +5,10 @@ command_sources += files(
   'quality.c',
   'recorder.c',
   'sampler.c',
+  'watch/descriptors.c',
+  'watch/look.c',
+  'watch/supply.c',
+  'watch/timeline.c',
+  'watch/wait.c',
+  'watch/watch.c',
 )

@@ -1,0 +1,103 @@
+#include "capture/watch/descriptors.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "host/files.h"
+
+/* An event loop's own few descriptors come first, and any socket among the rest decides. */
+#define POLLED_LIMIT 32
+#define SELECT_BITS 1024
+
+static enum wait_kind judge_path(struct task_id id, int fd)
+{
+	char path[64];
+	struct statx status;
+
+	/* The file system may be the very thing that hangs, so do not ask it anything. */
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/fd/%d", id.pid, id.tid, fd);
+	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE, &status) < 0)
+		return WAIT_DISK;
+	return S_ISFIFO(status.stx_mode) || S_ISCHR(status.stx_mode) ? WAIT_PIPE : WAIT_DISK;
+}
+
+void descriptor_judge(struct task_id id, int fd, struct wait *wait)
+{
+	char link[PATH_MAX];
+	ssize_t length = host_read_link(link, sizeof(link), HOST_TASKS, "%d/task/%d/fd/%d", id.pid,
+					id.tid, fd);
+
+	if (length < 0)
+		return;
+	if (link[0] == '/') {
+		/* Of a long path, the end says most. */
+		ssize_t excess = length - (ssize_t)sizeof(wait->object) + 1;
+
+		wait->kind = judge_path(id, fd);
+		text_copy(wait->object, sizeof(wait->object), link + max_of(excess, 0));
+	} else if (text_after(link, "socket:")) {
+		wait->kind = WAIT_NETWORK;
+	} else if (text_after(link, "pipe:")) {
+		wait->kind = WAIT_PIPE;
+	} else if (strstr(link, "timerfd")) {
+		wait->kind = WAIT_SLEEP;
+	} else {
+		wait->kind = strstr(link, "eventfd") ? WAIT_CONDITION : WAIT_SIGNAL;
+	}
+}
+
+void descriptors_of_poll(struct task_id id, uint64_t address, uint64_t count, struct ids *fds)
+{
+	struct pollfd polled[POLLED_LIMIT];
+
+	count = min_of(count, ARRAY_SIZE(polled));
+	if (count == 0 || task_read_memory(id, address, polled, count * sizeof(polled[0])) < 0)
+		return;
+	for (size_t i = 0; i < count; i++)
+		vec_push(fds, polled[i].fd);
+}
+
+void descriptors_of_select(struct task_id id, uint64_t count, uint64_t address, struct ids *fds)
+{
+	uint8_t bits[SELECT_BITS / CHAR_BIT];
+	int limit = min_of((int)count, SELECT_BITS);
+
+	if (limit <= 0 || !address ||
+	    task_read_memory(id, address, bits, ((size_t)limit + CHAR_BIT - 1) / CHAR_BIT) < 0)
+		return;
+	for (int fd = 0; fd < limit && fds->len < POLLED_LIMIT; fd++)
+		if (bits[fd / CHAR_BIT] >> (fd % CHAR_BIT) & 1)
+			vec_push(fds, fd);
+}
+
+void descriptors_of_epoll(struct task_id id, int epoll_fd, struct ids *fds)
+{
+	char text[4096];
+
+	host_read(text, sizeof(text), HOST_TASKS, "%d/task/%d/fdinfo/%d", id.pid, id.tid, epoll_fd);
+	for (const char *at = text; fds->len < POLLED_LIMIT && (at = host_find_key(at, "tfd"));)
+		vec_push(fds, (int)strtol(at, NULL, 10));
+}
+
+enum wait_kind descriptors_judge_poll(struct task_id id, const struct ids *fds, bool timed)
+{
+	bool seen[WAIT_KINDS] = { false };
+
+	vec_for_each(fd, fds) {
+		struct wait wait = { .kind = WAIT_OTHER };
+
+		descriptor_judge(id, *fd, &wait);
+		if (wait.kind == WAIT_NETWORK)
+			return WAIT_NETWORK;
+		seen[wait.kind] = true;
+	}
+	/* An event loop with only a timer due still has pipes and eventfds to wake itself. */
+	if (seen[WAIT_SLEEP] || (timed && (seen[WAIT_CONDITION] || !seen[WAIT_PIPE])))
+		return WAIT_SLEEP;
+	if (seen[WAIT_PIPE])
+		return WAIT_PIPE;
+	return seen[WAIT_CONDITION] ? WAIT_CONDITION : WAIT_SIGNAL;
+}

@@ -1,0 +1,277 @@
+#include "capture/watch/watch.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "capture/watch/look.h"
+#include "capture/watch/supply.h"
+#include "host/files.h"
+
+#define SHORTEST_GAP_NS NS_PER_MS
+#define USUAL_GAP_NS (8 * NS_PER_MS)
+#define LOOKS_AT_A_SHORT_RUN 32
+#define GAP_PER_COST 40
+
+/* A child can pass to a sleeping thread, whose children are otherwise not listed. */
+#define ROUNDS_PER_FULL_SEARCH 64
+
+struct followed {
+	struct followed_thread thread;
+	bool zombie; /* kept until it is reaped, so that it is not found again */
+	bool alone;  /* named with -t: the rest of its process is not followed */
+};
+
+struct watch {
+	const struct target *target;
+	struct timeline timeline;
+	struct supply_gauge gauge;
+	struct VEC_OF(struct followed) followed;
+	struct map tids;      /* the set of those followed */
+	struct map processes; /* pid -> how many of its threads are followed */
+	struct usage usage_before;
+	uint64_t last_look_ns; /* since the start of the run */
+	uint64_t next_look_ns;
+	bool out_of_memory;
+};
+
+static void follow_thread(struct watch *watch, struct task_id id, bool alone)
+{
+	if (map_find(&watch->tids, (uint64_t)id.tid))
+		return;
+
+	struct followed followed = { .thread.id = id, .alone = alone };
+	struct map_entry *process = alone ? NULL : map_put(&watch->processes, (uint64_t)id.pid);
+
+	if (process)
+		process->number++;
+	watch->out_of_memory |= (!alone && !process) || !map_put(&watch->tids, (uint64_t)id.tid) ||
+				vec_push(&watch->followed, followed) < 0;
+}
+
+static void follow_process(struct watch *watch, pid_t pid)
+{
+	auto_vec struct ids tids = { 0 };
+
+	host_list_ids(&tids, HOST_TASKS, "%d/task", pid);
+	vec_for_each(tid, &tids)
+		follow_thread(watch, (struct task_id){ pid, *tid }, false);
+}
+
+/* The last one takes its place. */
+static void stop_following(struct watch *watch, size_t index)
+{
+	struct followed *followed = &watch->followed.at[index];
+	struct task_id id = followed->thread.id;
+	struct map_entry *process = map_find(&watch->processes, (uint64_t)id.pid);
+
+	if (followed->thread.history)
+		followed->thread.history->cut_short = !followed->zombie;
+	if (process && --process->number == 0)
+		map_remove(&watch->processes, (uint64_t)id.pid);
+	map_remove(&watch->tids, (uint64_t)id.tid);
+	*followed = watch->followed.at[--watch->followed.len];
+}
+
+/* Follows the threads and children that the thread at @index has started. */
+static void follow_offspring(struct watch *watch, size_t index)
+{
+	const struct followed *followed = &watch->followed.at[index];
+	const struct map_entry *process =
+		map_find(&watch->processes, (uint64_t)followed->thread.id.pid);
+	struct task_id id = followed->thread.id;
+	auto_vec struct ids children = { 0 };
+
+	if (followed->alone || !process)
+		return;
+	if ((uint64_t)followed->thread.stat.threads > process->number)
+		follow_process(watch, id.pid);
+	host_read_ids(&children, HOST_TASKS, "%d/task/%d/children", id.pid, id.tid);
+	vec_for_each(child, &children)
+		if (!map_find(&watch->processes, (uint64_t)*child))
+			follow_process(watch, *child);
+}
+
+static int look_at(struct watch *watch, struct followed *followed, double seconds, bool last)
+{
+	struct task_schedule schedule;
+
+	if (followed->zombie)
+		return task_read_schedule(followed->thread.id, &schedule) < 0 ? LOOK_GONE :
+										LOOK_ZOMBIE;
+
+	int look = look_again(&followed->thread, &watch->timeline, seconds, last);
+
+	followed->zombie = look == LOOK_ZOMBIE;
+	watch->out_of_memory |= look < 0;
+	return look;
+}
+
+static void look_at_all(struct watch *watch, uint64_t elapsed_ns, bool last)
+{
+	double seconds = ns_to_seconds(elapsed_ns - watch->last_look_ns);
+	bool full_search = watch->timeline.rounds % ROUNDS_PER_FULL_SEARCH == 0;
+
+	watch->last_look_ns = elapsed_ns;
+	timeline_advance(&watch->timeline, ns_to_seconds(elapsed_ns));
+	/* Those found on the way join the end of the list, and are seen in this round too. */
+	for (size_t i = 0; i < watch->followed.len;) {
+		int look = look_at(watch, &watch->followed.at[i], seconds, last);
+
+		if (look == LOOK_GONE) {
+			stop_following(watch, i);
+			continue;
+		}
+		if (look == LOOK_ACTIVE || full_search)
+			follow_offspring(watch, i);
+		i++;
+	}
+}
+
+static double seconds_of(struct timeval time)
+{
+	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+/*
+ * The usage of the processes that exist now, with that of the children they have waited for. Its
+ * growth takes in what threads and children did between two looks and after their last.
+ */
+static struct usage read_usage(const struct watch *watch)
+{
+	const struct target_outcome *outcome = target_outcome(watch->target);
+	const struct rusage *command = &outcome->usage;
+	struct usage sum = { 0 };
+	struct task_stat stat;
+
+	map_for_each(process, &watch->processes) {
+		pid_t pid = (pid_t)process->key;
+
+		if (pid == target_command_pid(watch->target) && outcome->command_ended) {
+			sum.user += seconds_of(command->ru_utime);
+			sum.kernel += seconds_of(command->ru_stime);
+			sum.faults += (uint64_t)(command->ru_minflt + command->ru_majflt);
+			sum.major_faults += (uint64_t)command->ru_majflt;
+		} else if (task_read_stat((struct task_id){ pid, 0 }, &stat) == 0) {
+			uint64_t major_faults = stat.major_faults + stat.children_major_faults;
+
+			sum.user += ns_to_seconds(stat.user_ns + stat.children_user_ns);
+			sum.kernel += ns_to_seconds(stat.kernel_ns + stat.children_kernel_ns);
+			sum.faults += stat.minor_faults + stat.children_minor_faults + major_faults;
+			sum.major_faults += major_faults;
+		}
+	}
+	return sum;
+}
+
+static void follow_target(struct watch *watch)
+{
+	const struct target_spec *spec = target_spec(watch->target);
+
+	if (target_kind(watch->target) == TARGET_COMMAND)
+		follow_process(watch, target_command_pid(watch->target));
+	vec_for_each(pid, &spec->pids)
+		follow_process(watch, *pid);
+	vec_for_each(tid, &spec->tids)
+		follow_thread(watch, (struct task_id){ task_process_of(*tid), *tid }, true);
+	for (size_t i = 0; i < watch->followed.len;) {
+		struct followed *followed = &watch->followed.at[i];
+
+		if (look_first(&followed->thread) < 0) {
+			stop_following(watch, i);
+			continue;
+		}
+		followed->zombie = followed->thread.stat.state == 'Z';
+		follow_offspring(watch, i++);
+	}
+}
+
+int watch_open(const struct target *target, struct watch **opened, struct tacho_error *err)
+{
+	auto_release(watch_free) struct watch *watch = calloc(1, sizeof(*watch));
+	auto_vec struct ids own_children = { 0 };
+	char own_schedule[96];
+
+	if (!watch)
+		return error_no_memory(err);
+	if (host_read(own_schedule, sizeof(own_schedule), HOST_TASKS, "self/schedstat") < 0) {
+		error_describe(err, ENOTSUP,
+			       "cannot time threads: there is no /proc/self/schedstat");
+		error_remedy(err, "mount /proc, and use a kernel built with CONFIG_SCHED_INFO");
+		return -ENOTSUP;
+	}
+	watch->target = target;
+	watch->timeline.children_hidden =
+		host_read_ids(&own_children, HOST_TASKS, "self/task/%d/children", gettid()) < 0;
+	follow_target(watch);
+	if (watch->out_of_memory)
+		return error_no_memory(err);
+	if (watch->followed.len == 0)
+		return error_set(err, ESRCH, "the process has exited");
+	supply_start(&watch->gauge, watch->followed.at[0].thread.id.tid);
+	watch->usage_before = read_usage(watch);
+	watch->next_look_ns = SHORTEST_GAP_NS;
+	*opened = take_pointer(watch);
+	return 0;
+}
+
+/* Varied by up to a quarter either way, so that it cannot keep step with a program's own period. */
+static uint64_t choose_gap(uint64_t elapsed_ns, uint64_t cost_ns)
+{
+	uint64_t gap = min_of(elapsed_ns / LOOKS_AT_A_SHORT_RUN + SHORTEST_GAP_NS, USUAL_GAP_NS);
+
+	gap = max_of(gap, cost_ns * GAP_PER_COST);
+	return gap - gap / 4 + hash_u64(elapsed_ns) % (gap / 2);
+}
+
+uint64_t watch_poll(struct watch *watch)
+{
+	uint64_t elapsed_ns = clock_now_ns() - target_outcome(watch->target)->started_ns;
+
+	if (elapsed_ns >= watch->next_look_ns) {
+		uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+
+		look_at_all(watch, elapsed_ns, false);
+		cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+		watch->next_look_ns = elapsed_ns + choose_gap(elapsed_ns, cpu_ns);
+	}
+	return watch->next_look_ns - elapsed_ns;
+}
+
+int watch_stop(struct watch *watch, struct tacho_error *err)
+{
+	const struct usage *before = &watch->usage_before;
+	struct usage *total = &watch->timeline.total;
+
+	look_at_all(watch, max_of(target_outcome(watch->target)->elapsed_ns, watch->last_look_ns),
+		    true);
+	supply_stop(&watch->gauge, &watch->timeline.supply);
+
+	/* A process that was reaped by a stranger takes its usage with it. */
+	*total = read_usage(watch);
+	total->user = max_of(total->user - before->user, 0);
+	total->kernel = max_of(total->kernel - before->kernel, 0);
+	total->faults -= min_of(before->faults, total->faults);
+	total->major_faults -= min_of(before->major_faults, total->major_faults);
+	return watch->out_of_memory ? error_no_memory(err) : 0;
+}
+
+const struct timeline *watch_timeline(const struct watch *watch)
+{
+	return &watch->timeline;
+}
+
+size_t watch_thread_count(const struct watch *watch)
+{
+	return watch->followed.len;
+}
+
+void watch_free(struct watch *watch)
+{
+	if (!watch)
+		return;
+	timeline_free(&watch->timeline);
+	free(watch->gauge.at_start.cgroup);
+	vec_free(&watch->followed);
+	map_free(&watch->tids);
+	map_free(&watch->processes);
+	free(watch);
+}

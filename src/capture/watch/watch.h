@@ -1,0 +1,28 @@
+/*
+ * Follows a target's threads and children through procfs, which needs no privilege and no perf
+ * events, and never stops them. It takes at most a fortieth of one CPU: with many threads it looks
+ * less often.
+ */
+#pragma once
+
+#include "capture/watch/timeline.h"
+#include "target/target.h"
+
+struct watch;
+
+/* Takes the first look. Call it just before target_start(). The target must not be CPUs. */
+int watch_open(const struct target *target, struct watch **watch, struct tacho_error *err);
+
+/* Looks at every thread if that is due. Gives the time until it next is. */
+uint64_t watch_poll(struct watch *watch);
+
+/* Takes the last look, once the run has ended. Fails only if memory ran out. */
+int watch_stop(struct watch *watch, struct tacho_error *err);
+
+const struct timeline *watch_timeline(const struct watch *watch);
+
+/* The threads that are alive. */
+size_t watch_thread_count(const struct watch *watch);
+
+void watch_free(struct watch *watch);
+DEFINE_RELEASE(struct watch, watch_free)
