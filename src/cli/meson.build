@@ -6,4 +6,5 @@ command_sources += files(
   'output.c',
   'progress.c',
   'run.c',
+  'table_options.c',
 )

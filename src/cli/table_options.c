@@ -1,0 +1,28 @@
+#include "cli/table_options.h"
+
+#include <strings.h>
+
+#include "base/error.h"
+
+static int option_smt(void *field, const char *text, struct tacho_error *err)
+{
+	bool on = strcasecmp(text, "on") == 0;
+
+	if (!on && strcasecmp(text, "off") != 0)
+		return error_set(err, EINVAL, "'%s' is neither on nor off", text);
+	*(enum tables_smt *)field = on ? TABLES_SMT_ON : TABLES_SMT_OFF;
+	return 0;
+}
+
+#define FIELD(name) offsetof(struct tables_options, name)
+
+const struct option_spec table_option_specs[] = {
+	{ "cpu-id", 0, "ID", option_text, FIELD(cpu_id),
+	  "use the tables of another CPU, such as GenuineIntel-6-55-4" },
+	{ "smt", 0, "on|off", option_smt, FIELD(smt), "whether its cores ran two threads" },
+	{ "const", 0, "NAME=VALUE", option_texts, FIELD(constants),
+	  "set a constant of the formulas, such as slots=8" },
+	{ "tables", 0, "DIR", option_text, FIELD(directory),
+	  "read Intel's or Linux's tables from DIR" },
+	{ 0 },
+};
