@@ -36,6 +36,7 @@ command_dependencies = library_dependencies + [
 subdir('src')
 tacho = executable('tacho', main_source, kernel_source, dependencies: parts, install: true)
 
+subdir('examples')
 if get_option('tests')
   subdir('tests')
 endif
