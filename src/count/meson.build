@@ -1,2 +1,4 @@
 library_sources += files(
+  'group.c',
+  'reading.c',
 )
