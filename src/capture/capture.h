@@ -9,11 +9,18 @@
 #include "stream/record.h"
 #include "target/target.h"
 
+/* As often as the kernel allows. */
+#define CAPTURE_MAX_FREQUENCY UINT64_MAX
+
+/* The status of capture_open() for a mistake in a request, such as an unknown event. */
+#define CAPTURE_BAD_REQUEST (-EBADRQC)
+
 struct capture_request {
 	/* A list of events; or NULL for CPU time, from cycles where possible and else the timer. */
 	const char *events;
 	uint64_t frequency; /* samples a second; or 0, and then */
 	uint64_t period;    /* events between samples */
+	bool default_rate;  /* the user chose none, so each hit of a tracepoint is sampled */
 };
 
 struct capture;

@@ -1,12 +1,16 @@
 /* What to ask of the kernel for a sampling run. */
 #include "base/error.h"
 #include "capture/sampler.h"
+#include "event/open.h"
 #include "host/access.h"
 #include "host/machine.h"
 
 static void set_rate(struct sampler *sampler, struct perf_event_attr *attr,
 		     const struct capture_request *request)
 {
+	if (!attr->sample_period && request->default_rate &&
+	    (attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT))
+		attr->sample_period = 1;
 	if (!attr->sample_period) { /* unless the event's own terms gave one */
 		attr->freq = request->frequency != 0;
 		attr->sample_period = attr->freq ? request->frequency : request->period;
@@ -16,8 +20,11 @@ static void set_rate(struct sampler *sampler, struct perf_event_attr *attr,
 
 	int limit = access_setting("perf_event_max_sample_rate");
 
-	if (limit > 0 && attr->sample_freq > (uint64_t)limit)
-		attr->sample_freq = sampler->frequency_limit = (uint64_t)limit;
+	if (limit <= 0 || attr->sample_freq <= (uint64_t)limit)
+		return;
+	if (attr->sample_freq != CAPTURE_MAX_FREQUENCY)
+		sampler->frequency_limit = (uint64_t)limit;
+	attr->sample_freq = (uint64_t)limit;
 }
 
 static int add_request(struct sampler *sampler, const struct capture_request *request,
@@ -26,7 +33,9 @@ static int add_request(struct sampler *sampler, const struct capture_request *re
 	struct event_list *list = &sampler->list;
 	int status = event_list_parse(list, request->events ? request->events : "cycles:P", err);
 
-	while (status == 0 && sampler->events.len < list->events.len) {
+	if (status < 0)
+		return status == -ENOMEM ? status : CAPTURE_BAD_REQUEST;
+	while (sampler->events.len < list->events.len) {
 		struct event event = list->events.at[sampler->events.len];
 
 		if (!request->events)
@@ -35,7 +44,7 @@ static int add_request(struct sampler *sampler, const struct capture_request *re
 		if (vec_push(&sampler->events, (struct sampled_event){ .asked = event }) < 0)
 			return error_no_memory(err);
 	}
-	return status;
+	return 0;
 }
 
 static int add_cpus(struct sampler *sampler, struct tacho_error *err)
@@ -99,7 +108,7 @@ static void set_attributes(const struct sampler *sampler, size_t index)
 	if (kind == TARGET_CPUS)
 		attr->sample_type |= PERF_SAMPLE_CPU;
 	attr->sample_id_all = 1;
-	attr->read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | READ_FORMAT_LOST;
+	attr->read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | EVENT_FORMAT_LOST;
 	attr->disabled = event->leader == index;
 	attr->enable_on_exec = attr->disabled && kind == TARGET_COMMAND;
 	attr->inherit = kind == TARGET_COMMAND || target_spec(sampler->target)->pids.len;

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "base/error.h"
+#include "base/figure.h"
 #include "host/files.h"
 #include "host/machine.h"
 #include "result/json.h"
@@ -65,6 +66,7 @@ int recorder_open(struct recorder *recorder, struct capture *capture, const char
 	struct recording *recording = capture_recording(capture);
 
 	recorder->capture = capture;
+	recorder->path = path;
 	describe_machine(recording);
 	if (describe_command_line(recording) < 0)
 		return error_no_memory(err);
@@ -122,7 +124,10 @@ int recorder_write(struct recorder *recorder, struct tacho_error *err)
 	int status = capture_drain(recorder->capture,
 				   &(struct record_sink){ take_record, recorder }, err);
 
-	return status < 0 ? status : writer_flush(recorder->writer, err);
+	if (status < 0 || clock_now_ns() < recorder->next_flush_ns)
+		return status;
+	recorder->next_flush_ns = clock_now_ns() + RECORDER_INTERVAL_NS / 2;
+	return writer_flush(recorder->writer, err);
 }
 
 static int store_result(struct recording *recording, const struct result *result)
@@ -142,6 +147,16 @@ static int store_result(struct recording *recording, const struct result *result
 	return recording->result_json ? 0 : -ENOMEM;
 }
 
+static void describe_file(const struct recorder *recorder, struct result *result)
+{
+	const struct writer_totals *totals = writer_totals(recorder->writer);
+	struct row *file = row_child(result_top(result), "file");
+
+	row_set_text(file, "path", recorder->path);
+	row_set_count(file, "bytes", totals->bytes);
+	row_set_text(file, "previous", totals->previous);
+}
+
 int recorder_finish(struct recorder *recorder, struct result *result, struct tacho_error *err)
 {
 	int status = capture_stop(recorder->capture, &(struct record_sink){ take_record, recorder },
@@ -152,7 +167,24 @@ int recorder_finish(struct recorder *recorder, struct result *result, struct tac
 	capture_describe(recorder->capture, result);
 	if (store_result(capture_recording(recorder->capture), result) < 0)
 		return error_no_memory(err);
-	return writer_flush(recorder->writer, err);
+	status = writer_flush(recorder->writer, err);
+	describe_file(recorder, result);
+	return status;
+}
+
+static int discard(void *context, const struct record *record, struct tacho_error *err)
+{
+	return 0;
+}
+
+void recorder_abandon(struct recorder *recorder, struct tacho_error *err)
+{
+	const struct writer_totals *totals = writer_totals(recorder->writer);
+
+	capture_stop(recorder->capture, &(struct record_sink){ discard }, NULL);
+	if (totals->bytes)
+		error_remedy(err, "the recording has stopped; the file keeps its first %s samples",
+			     figure_count((double)totals->samples).text);
 }
 
 void recorder_close(struct recorder *recorder)

@@ -4,22 +4,6 @@
 #include "event/open.h"
 #include "host/kernel.h"
 
-/* Kernels before 6.0 do not count lost records, and before 5.12 give no build ids. */
-static int open_on_any_kernel(struct event *event, const struct event_place *place)
-{
-	struct event plainer = *event;
-	int fd = event_open(event, place);
-
-	if (fd != -EINVAL || !(event->attr.read_format & READ_FORMAT_LOST))
-		return fd;
-	plainer.attr.read_format &= ~READ_FORMAT_LOST;
-	plainer.attr.build_id = 0;
-	fd = event_open(&plainer, place);
-	if (fd >= 0)
-		*event = plainer;
-	return fd;
-}
-
 static bool timer_can_replace(const struct event *event, int status)
 {
 	return attr_counts_cycles(&event->attr) &&
@@ -30,7 +14,7 @@ static int open_event(struct sampler *sampler, struct sampled_event *event,
 		      const struct event_place *place)
 {
 	struct event *used = &event->used;
-	int fd = open_on_any_kernel(used, place);
+	int fd = event_open(used, place);
 
 	if (!event->opened && timer_can_replace(used, fd)) {
 		event_explain(used, place, fd, &sampler->no_cycles);
@@ -40,7 +24,7 @@ static int open_event(struct sampler *sampler, struct sampled_event *event,
 		used->attr.precise_ip = 0;
 		used->most_precise = false;
 		used->pmu = NULL;
-		fd = open_on_any_kernel(used, place);
+		fd = event_open(used, place);
 	}
 	event->opened |= fd >= 0;
 	return fd;

@@ -5,7 +5,10 @@
 #include "base/text.h"
 #include "cli/command.h"
 
+extern const struct command record_command;
+
 static const struct command *const commands[] = {
+	&record_command,
 	NULL,
 };
 

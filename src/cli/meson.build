@@ -5,6 +5,8 @@ command_sources += files(
   'options.c',
   'output.c',
   'progress.c',
+  'record.c',
   'run.c',
+  'sampling.c',
   'table_options.c',
 )

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "stream/format.h"
 
 #define FLUSH_SIZE (1 << 20)
@@ -76,6 +77,8 @@ static int create_file(struct writer *writer, struct tacho_error *err)
 	bool exists = lstat(writer->path, &about) == 0;
 	int status = 0;
 
+	if (text_equal(writer->path, "-"))
+		return error_set(err, EINVAL, "a recording cannot go to standard output");
 	if (exists && S_ISCHR(about.st_mode)) {
 		writer->fd = open(writer->path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW);
 	} else if (exists && !S_ISREG(about.st_mode)) {

@@ -7,6 +7,9 @@
 #include "render/render.h"
 #include "render/text/screen.h"
 
+void view_record(struct screen *screen, const struct result *result,
+		 const struct render_options *options);
+
 /* Sections that several views share. Each prints nothing if its table is empty. */
 
 /* An empty line, to stand clear of the command's output, then what ran and for how long. */

@@ -1,0 +1,19 @@
+/* The options of the commands that sample a live target. */
+#pragma once
+
+#include "capture/capture.h"
+#include "cli/options.h"
+
+struct sampling_options {
+	struct option_texts events;
+	struct capture_request each; /* what the requests have in common */
+};
+
+/* Fills a struct sampling_options. */
+extern const struct option_spec sampling_option_specs[];
+
+struct capture_requests VEC_OF(struct capture_request);
+
+/* Adds a request for each -e, or one for CPU time. A failure is a usage error. */
+int sampling_requests(const struct sampling_options *options, struct capture_requests *requests,
+		      struct tacho_error *err);

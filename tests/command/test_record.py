@@ -1,0 +1,157 @@
+"""tacho record, with perf as the reader of its files."""
+
+import os
+import re
+import resource
+import shutil
+import signal
+import time
+
+import pytest
+
+from support import process
+from support.recording import notes, record, samples, share_in, summary
+
+pytestmark = pytest.mark.usefixtures("perf_events")
+
+
+@pytest.fixture(params=["tacho", "nobody"])
+def user(request):
+    if request.param == "nobody":
+        request.getfixturevalue("unprivileged_perf_events")
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def burn(program):
+    return program("burn.c")
+
+
+def limit(kind, value):
+    return lambda: resource.setrlimit(kind, (value, value))
+
+
+def wait_for_size(path, size):
+    deadline = time.monotonic() + 60
+    while not path.exists() or path.stat().st_size < size:
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_perf_finds_the_samples_that_the_summary_counts(user, perf, burn):
+    text = user("record", burn, 60, 2).stderr
+    count = int(re.search(r"Wrote perf\.data: ([\d,]+) samples", text)[1].replace(",", ""))
+    found = samples(perf)
+    assert len(found) == count > 200
+    assert len({sample.tid for sample in found}) == 2
+    assert share_in(found, "burn") > 85
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_it_attaches_to_every_thread(user, nobody, perf, burn):
+    with process.start(burn, 60000, 2, unprivileged=user is nobody) as workload:
+        workload.stdout.readline()
+        result = record(user, "-p", workload.pid, "--duration", 0.25)
+        assert workload.poll() is None
+    found = samples(perf)
+    assert len(found) == result["sampling"]["samples"]
+    assert len({sample.tid for sample in found}) == 2
+    assert share_in(found, "burn") > 85
+
+
+def test_a_fixed_period_counts_every_event(tacho, perf):
+    tacho("record", "-e", "page-faults:u", "-c", 1, "-e", "major-faults",
+          "dd", "if=/dev/zero", "of=/dev/null", "count=1")
+    counted = perf("stat", "-x,", "-e", "page-faults:u", "dd", "if=/dev/zero", "of=/dev/null",
+                   "count=1", "status=none").stderr
+    faults = [sample for sample in samples(perf) if sample.event == "page-faults:u"]
+    assert len(faults) == pytest.approx(int(counted.split(",")[0]), abs=10)
+
+
+def test_the_command_keeps_its_input_output_and_status(tacho):
+    result = tacho("record", "-q", "sh", "-c", "cat; exit 7", input="text", status=7)
+    assert (result.stdout, result.stderr) == ("text", "")
+
+
+@pytest.mark.parametrize("args, status, message", [
+    (["--frq", "9"], 2, "--freq"),
+    (["-e", "page-fault"], 2, "page-faults"),
+    (["-F", "0"], 2, "0"),
+    (["-F", "9", "-c", "9"], 2, "cannot be combined"),
+    (["-o", "missing/perf.data"], 125, "cannot write missing/perf.data"),
+    (["-o", "."], 125, "not a regular file"),
+    (["-p", "4194303"], 125, "no process 4194303"),
+    (["no-such-program"], 127, "command not found"),
+])
+def test_a_failure_runs_nothing_and_keeps_the_earlier_recording(tacho, args, status, message):
+    (tacho.cwd / "perf.data").write_text("earlier")
+    assert message in tacho("record", *args, "touch", "ran", status=status).stderr
+    assert os.listdir(tacho.cwd) == ["perf.data"]
+    assert (tacho.cwd / "perf.data").read_text() == "earlier"
+
+
+def test_an_earlier_recording_becomes_old(tacho):
+    (tacho.cwd / "perf.data").write_text("earlier")
+    assert record(tacho, "true")["file"]["previous"] == "perf.data.old"
+    assert (tacho.cwd / "perf.data.old").read_text() == "earlier"
+    assert (tacho.cwd / "perf.data").stat().st_mode & 0o077 == 0
+
+
+def test_ctrl_c_ends_the_recording_well(tacho, perf, burn):
+    with tacho.start("record", "--format", "json", burn, 60000) as recorder:
+        wait_for_size(tacho.cwd / "perf.data", 8000)
+        os.killpg(recorder.pid, signal.SIGINT)
+        result = summary(process.finish(recorder, status=130).stderr)
+    assert len(samples(perf)) == result["sampling"]["samples"] > 0
+
+
+def test_a_killed_recorder_leaves_its_samples(tacho, perf, burn):
+    with tacho.start("record", burn, 60000) as recorder:
+        wait_for_size(tacho.cwd / "perf.data", 12000)
+        recorder.kill()
+    assert share_in(samples(perf), "burn") > 70
+
+
+def test_a_full_disk_keeps_the_samples_and_the_command(tacho, perf, burn):
+    result = tacho("record", "sh", "-c", f"{burn} 600; echo done", status=125,
+                   preexec_fn=limit(resource.RLIMIT_FSIZE, 40000))
+    kept = re.search(r"keeps its first ([\d,]+) samples", result.stderr)[1].replace(",", "")
+    assert result.stdout.endswith("done\n")
+    assert len(samples(perf)) == int(kept) > 800
+
+
+def test_a_binary_replaced_while_recording_keeps_its_own_build_id(tacho, perf, burn):
+    shutil.copy(burn, tacho.cwd / "app")
+    tacho("record", "sh", "-c", "./app 20; rm app; cp /bin/true app")
+    assert f"{perf('buildid-list', '-i', burn).stdout.strip()} {tacho.cwd}/app" in perf(
+        "buildid-list").stdout
+
+
+def test_a_timer_in_place_of_cycles_is_named(sim):
+    result = record(sim("vm-no-pmu"), "-e", "cycles", "true")
+    assert result["sampling"]["event"] == "cpu-clock"
+    assert "in place of cycles" in notes(result) and "PMU" in notes(result)
+
+
+def test_the_missing_kernel_share_is_stated(sim):
+    result = record(sim("vm-no-pmu", "unprivileged"), "dd", "if=/dev/urandom", "of=/dev/null",
+                    "bs=1M", "count=40")
+    assert result["sampling"]["missing_kernel_percent"] > 80
+    assert "Kernel code was not sampled" in notes(result)
+
+
+def test_short_processes_show_as_missing_time(tacho):
+    result = record(tacho, "-e", "cpu-clock", "-F", 400, "sh", "-c",
+                    "for i in $(seq 700); do /bin/true; done")
+    assert result["sampling"]["sampled_percent"] < 70
+    assert "The samples stand for only" in notes(result)
+
+
+def test_too_few_descriptors_are_counted(tacho, burn):
+    with process.start("/usr/bin/python3", "-c", "import threading as t\n"
+                       "for _ in range(40): t.Thread(target=t.Event().wait).start()\n"
+                       "print(flush=True)") as workload:
+        workload.stdout.readline()
+        text = tacho("record", "-p", workload.pid, status=125,
+                     preexec_fn=limit(resource.RLIMIT_NOFILE, 32)).stderr
+    assert max(map(int, re.findall(r"\d+", text.replace(",", "")))) >= 41 * os.cpu_count()
