@@ -4,14 +4,18 @@
 #include "event/event.h"
 
 /*
- * Both add an event to @found for each PMU that serves the name, with its PMU, type, config words,
+ * Each adds an event to @found for each PMU that serves the name, with its PMU, type, config words,
  * scale and unit. What they read and allocate belongs to @list.
  */
 
-/* A generic name, a raw code, or the name of an event of any PMU. */
+/* A generic name, a raw code, or a name from sysfs or a source. 1 if it is known, and else 0. */
+int encode_known(struct event_list *list, const char *name, struct events *found,
+		 struct tacho_error *err);
+
+/* The same, but an unknown name is a failure, with the nearest names. */
 int encode_name(struct event_list *list, const char *name, struct events *found,
 		struct tacho_error *err);
 
-/* "@pmu_name/@terms/". A "name" term sets the event's name. */
-int encode_terms(struct event_list *list, const char *pmu_name, const char *terms,
-		 struct events *found, struct tacho_error *err);
+/* "@name/@terms/", where @name is a PMU or an event. A "name" term sets the event's name. */
+int encode_terms(struct event_list *list, const char *name, const char *terms, struct events *found,
+		 struct tacho_error *err);

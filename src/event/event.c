@@ -3,9 +3,11 @@
 
 #include "base/error.h"
 #include "event/encode.h"
+#include "event/names.h"
+#include "event/probes.h"
 
 #define BLANKS " \t\r\n"
-#define MODIFIERS "ukhGHIDepP"
+#define MODIFIERS "ukhGHIDeWpP"
 #define MOST_PRECISE 3
 
 struct parser {
@@ -37,7 +39,7 @@ static bool take_character(struct parser *p, char character)
 }
 
 /* A copy of the text before any of @ends. NULL when out of memory. */
-static const char *take_until(struct parser *p, const char *ends)
+static char *take_until(struct parser *p, const char *ends)
 {
 	size_t length = strcspn(p->at, ends);
 
@@ -77,9 +79,19 @@ static int apply_modifiers(struct event *event, const char *letters, struct tach
 		attr->exclude_host = !strchr(letters, 'H');
 	}
 	attr->exclude_idle |= strchr(letters, 'I') != NULL;
+	event->weak |= strchr(letters, 'W') != NULL;
 	attr->pinned |= strchr(letters, 'D') != NULL;
 	attr->exclusive |= strchr(letters, 'e') != NULL;
 	return 0;
+}
+
+static int unknown_modifier(const struct parser *p, const char *letters)
+{
+	error_describe(p->err, EINVAL, "unknown modifier '%s' in the events '%s'", letters,
+		       p->text);
+	error_remedy(p->err, "the modifiers are the letters " MODIFIERS
+			     "; :u counts user space alone, :k the kernel");
+	return -EINVAL;
 }
 
 /* Reads the modifiers, if any, of the events from @first on. */
@@ -91,25 +103,56 @@ static int parse_modifiers(struct parser *p, struct events *events, size_t first
 	if (!letters)
 		return error_no_memory(p->err);
 	letters += *letters == ':';
-	if (letters[strspn(letters, MODIFIERS)]) {
-		status = error_set(p->err, EINVAL, "unknown modifier '%s' in the events '%s'",
-				   letters, p->text);
-		error_remedy(p->err, "the modifiers are the letters " MODIFIERS
-				     "; :u counts user space alone, :k the kernel");
-	}
+	if (letters[strspn(letters, MODIFIERS ":")])
+		return unknown_modifier(p, letters);
 	for (size_t i = first; status == 0 && i < events->len; i++)
 		status = apply_modifiers(&events->at[i], letters, p->err);
 	return status;
 }
 
+/* A name, which may have colons of its own, without the modifiers after it. */
+static char *take_name(struct parser *p, const char *ends)
+{
+	const char *start = p->at;
+	char *name = take_until(p, ends), *colon;
+
+	while (name && (colon = strrchr(name, ':')) && !colon[1 + strspn(colon + 1, MODIFIERS)]) {
+		*colon = '\0';
+		p->at = start + (colon - name);
+	}
+	return name;
+}
+
+/* A colon is a vendor's suffix, a mistyped modifier, or the middle of a tracepoint. */
+static int encode_with_colon(struct parser *p, const char *name, struct events *found)
+{
+	const char *colon = strchr(name, ':');
+	const char *head = arena_copy(&p->list->arena, name, (size_t)(colon - name));
+	int status = head ? encode_known(p->list, name, found, p->err) : error_no_memory(p->err);
+
+	if (status == 0)
+		status = encode_tracepoints(p->list, name, found, p->err);
+	if (status < 0 && head && encode_known(p->list, head, found, NULL) > 0)
+		return unknown_modifier(p, colon + 1);
+	return min_of(status, 0);
+}
+
 static int parse_name(struct parser *p, struct events *found)
 {
-	const char *name = take_until(p, ",{}:/" BLANKS);
+	const char *breakpoint = text_after(p->at, "mem:");
+
+	p->at = breakpoint ?: p->at;
+
+	const char *name = take_name(p, breakpoint ? ",{}" BLANKS : ",{}/" BLANKS);
 
 	if (!name)
 		return error_no_memory(p->err);
+	if (breakpoint)
+		return encode_breakpoint(name, found, p->err);
 	if (!*name)
 		return syntax_error(p, "an event");
+	if (strchr(name, ':'))
+		return encode_with_colon(p, name, found);
 	if (!take_character(p, '/'))
 		return encode_name(p->list, name, found, p->err);
 
@@ -137,28 +180,39 @@ static int parse_event(struct parser *p, struct events *members)
 	if (!spelling)
 		return error_no_memory(p->err);
 	for (size_t i = first; i < members->len; i++) {
-		members->at[i].name = members->at[i].name ?: spelling;
-		members->at[i].request = p->list->requests;
+		struct event *event = &members->at[i];
+
+		/* Each match of a wildcard is counted by itself. */
+		p->list->requests += i > first && event->attr.type == PERF_TYPE_TRACEPOINT;
+		event->name = event->name ?: spelling;
+		event->request = p->list->requests;
 	}
 	p->list->requests++;
 	return parse_modifiers(p, members, first);
 }
 
-/* Adds the members that can count on @core, or all if it is NULL, as one group. */
-static int add_group(struct event_list *list, const struct events *members, const struct pmu *core)
+/* The PMU whose group @event must be in: a type of core, or a unit outside the cores. */
+static const struct pmu *home_of(const struct event *event)
+{
+	return event->some_cores || (event->pmu && event->pmu->shared) ? event->pmu : NULL;
+}
+
+/* Adds the members whose home is @home as one group. */
+static int add_group(struct event_list *list, const struct events *members, const struct pmu *home)
 {
 	size_t leader = list->events.len;
 
 	vec_for_each(member, members) {
 		struct event event = *member;
 
-		if (event.some_cores && event.pmu != core)
-			continue;
-		/* Any other event runs only while its group does, so each group needs a copy. */
-		if (core) {
-			event.pmu = core;
+		/* Any other event runs only while its group does, so each type of core needs one.
+		 */
+		if (home && home->core && !home_of(&event)) {
+			event.pmu = home;
 			event.some_cores = true;
 		}
+		if (home_of(&event) != home)
+			continue;
 		/* The kernel takes these from the leader alone. */
 		if (list->events.len > leader)
 			event.attr.pinned = event.attr.exclusive = 0;
@@ -169,23 +223,27 @@ static int add_group(struct event_list *list, const struct events *members, cons
 	return 0;
 }
 
-static bool any_counts_on(const struct events *members, const struct pmu *core)
+static bool is_first_of_its_home(const struct events *members, const struct event *event)
 {
-	vec_for_each(member, members)
-		if (member->some_cores && member->pmu == core)
-			return true;
-	return false;
+	const struct event *first = members->at;
+
+	while (home_of(first) != home_of(event))
+		first++;
+	return first == event;
 }
 
-/* A group cannot span PMUs, so on a hybrid CPU there is one for each type of core. */
+/* A group cannot span PMUs, so braces give one for each that their events need. */
 static int add_groups(struct event_list *list, const struct events *members)
 {
-	size_t before = list->events.len;
+	bool hybrid = false;
 
-	vec_for_each(core, &list->pmus.cores)
-		if (any_counts_on(members, *core) && add_group(list, members, *core) < 0)
+	vec_for_each(member, members)
+		hybrid |= member->some_cores;
+	vec_for_each(member, members)
+		if ((home_of(member) || !hybrid) && is_first_of_its_home(members, member) &&
+		    add_group(list, members, home_of(member)) < 0)
 			return -ENOMEM;
-	return list->events.len > before ? 0 : add_group(list, members, NULL);
+	return 0;
 }
 
 static int parse_group(struct parser *p)
@@ -240,6 +298,7 @@ int event_list_parse(struct event_list *list, const char *text, struct tacho_err
 
 void event_list_free(struct event_list *list)
 {
+	names_free(list);
 	vec_free(&list->events);
 	pmus_free(&list->pmus);
 	arena_free(&list->arena);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "event/event.h"
 
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
@@ -21,6 +22,9 @@ static const struct generic_event plain_events[] = {
 	{ "emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS), "instructions emulated" },
 	{ "cgroup-switches", NULL, SOFTWARE(CGROUP_SWITCHES), "switches to another cgroup" },
 	{ "dummy", NULL, SOFTWARE(DUMMY), "counts nothing" },
+	{ "duration_time", NULL, EVENT_TYPE_TIME, EVENT_DURATION, "time on the wall clock" },
+	{ "user_time", NULL, EVENT_TYPE_TIME, EVENT_USER_TIME, "CPU time in user space" },
+	{ "system_time", NULL, EVENT_TYPE_TIME, EVENT_SYSTEM_TIME, "CPU time in the kernel" },
 	{ "cycles", "cpu-cycles", HARDWARE(CPU_CYCLES), "core clock cycles" },
 	{ "instructions", NULL, HARDWARE(INSTRUCTIONS), "instructions completed" },
 	{ "branches", "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS), "branch instructions" },

@@ -1,6 +1,7 @@
 /* The events that the kernel names alike on every machine: software, hardware and cache. */
 #pragma once
 
+#include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,3 +19,8 @@ bool generic_event_at(size_t index, struct generic_event *event);
 
 /* The event with this name or alias, in any letter case. False if there is none. */
 bool generic_event_find(const char *name, struct generic_event *event);
+
+static inline bool generic_event_is_hardware(const struct generic_event *event)
+{
+	return event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE;
+}

@@ -73,7 +73,7 @@ static int open_on_any_kernel(struct event *event, const struct event_place *pla
 int event_open(struct event *event, const struct event_place *place)
 {
 	struct event trial = *event;
-	int fd = open_on_any_kernel(&trial, place);
+	int fd = event->missing_pmu ? -ENOENT : open_on_any_kernel(&trial, place);
 
 	if (fd == -EACCES && !trial.levels_chosen && !trial.attr.exclude_kernel) {
 		trial.attr.exclude_kernel = trial.attr.exclude_hv = 1;
@@ -137,7 +137,13 @@ static void explain_invalid(const struct event *event, const struct event_place 
 {
 	const struct perf_event_attr *attr = &event->attr;
 
-	if (place->group_fd >= 0 && opens_alone(event, place)) {
+	if (event->missing_pmu) {
+		error_describe(err, code, "this machine has no PMU called %s", event->missing_pmu);
+		error_remedy(err,
+			     "a VM has only the cores' PMU; elsewhere, load the unit's driver");
+	} else if (event->attr.type == EVENT_TYPE_TIME) {
+		error_describe(err, code, "it is a time that only 'tacho stat' takes");
+	} else if (place->group_fd >= 0 && opens_alone(event, place)) {
 		error_describe(err, code, "the PMU cannot count all of the group at once");
 		error_remedy(err, "split the group, or leave its braces out");
 	} else if (event->pmu && event->pmu->shared && place->tid != -1) {
@@ -158,10 +164,10 @@ static void explain_invalid(const struct event *event, const struct event_place 
 		error_remedy(err, "align the address to the length; x86 has :w and :rw, but no :r");
 	} else if (attr->sample_period && code == EOPNOTSUPP) {
 		error_describe(err, code, "the PMU can count it, but not sample it in this way");
-		error_remedy(err, "sample cpu-clock, or count with `tacho stat`");
+		error_remedy(err, "sample cpu-clock, or count with 'tacho stat'");
 	} else {
 		error_describe(err, code, "the kernel does not support it on this CPU");
-		error_remedy(err, "`tacho list` shows the events of this machine");
+		error_remedy(err, EVENT_SEE_LIST);
 	}
 }
 

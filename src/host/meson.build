@@ -6,4 +6,5 @@ library_sources += files(
   'machine.c',
   'pmu.c',
   'task.c',
+  'tracepoint.c',
 )

@@ -1,5 +1,7 @@
 #include "host/pmu.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <locale.h>
 
@@ -75,6 +77,45 @@ const struct pmu *pmus_find(struct pmus *pmus, const char *name)
 	if (!pmu->core)
 		pmu->shared = host_read_ids(&pmu->cpus, HOST_SYS, DEVICES "/%s/cpumask", name) == 0;
 	return pmu;
+}
+
+size_t pmu_family_length(const char *name)
+{
+	const char *mark = strrchr(name, '_');
+	bool numbered = mark && isdigit((unsigned char)mark[1]) &&
+			!mark[1 + strspn(mark + 1, "0123456789abcdef")];
+
+	return numbered ? (size_t)(mark - name) : strlen(name);
+}
+
+static bool name_stands_for(const char *name, const char *pmu)
+{
+	size_t length = pmu_family_length(pmu);
+
+	return (strlen(name) == length && strncmp(name, pmu, length) == 0) ||
+	       fnmatch(name, pmu, 0) == 0;
+}
+
+int pmus_match(struct pmus *pmus, const char *name, struct pmu_list *matches)
+{
+	const struct pmu *pmu = pmus_find(pmus, name);
+
+	if (pmu)
+		return vec_push(matches, pmu);
+
+	const struct names *names = pmus_names(pmus);
+
+	if (!names)
+		return -ENOMEM;
+	vec_for_each(known, names) {
+		if (!name_stands_for(name, *known) &&
+		    !name_stands_for(name, text_after(*known, "uncore_") ?: *known))
+			continue;
+		pmu = pmus_find(pmus, *known);
+		if (pmu && vec_push(matches, pmu) < 0)
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 static int find_cores(struct pmus *pmus)

@@ -42,6 +42,15 @@ const struct pmu_list *pmus_cores(struct pmus *pmus);
 /* NULL if there is no such PMU. */
 const struct pmu *pmus_find(struct pmus *pmus, const char *name);
 
+/*
+ * Adds the PMUs that @name stands for: itself; the numbered units of a family, "uncore_imc" or
+ * "imc"; or those that match it as a shell pattern. 0 or -ENOMEM.
+ */
+int pmus_match(struct pmus *pmus, const char *name, struct pmu_list *matches);
+
+/* The length of @name without the number of its unit: that of "uncore_imc" in "uncore_imc_0". */
+size_t pmu_family_length(const char *name);
+
 /* An event that a PMU names. */
 struct pmu_event {
 	char terms[256]; /* "event=0x3c,umask=0x01" */
