@@ -5,9 +5,11 @@
 #include "base/text.h"
 #include "cli/command.h"
 
+extern const struct command diagnose_command;
 extern const struct command record_command;
 
 static const struct command *const commands[] = {
+	&diagnose_command,
 	&record_command,
 	NULL,
 };

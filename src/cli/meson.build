@@ -1,6 +1,7 @@
 main_source = files('main.c')
 command_sources += files(
   'command.c',
+  'diagnose.c',
   'input.c',
   'options.c',
   'output.c',

@@ -141,3 +141,11 @@ int run_finish(struct target *target)
 			target_command_pid(target));
 	return target_finish(target);
 }
+
+int run_give_up(struct target *target, const struct tacho_error *err)
+{
+	int exit_status = fail(err);
+
+	run_finish(target);
+	return exit_status;
+}

@@ -15,6 +15,9 @@ int run_choose_target(struct target_spec *spec, char **words, struct tacho_error
 /* Like fail(), but with status 126 or 127 if the command could not be run. @target may be NULL. */
 int run_fail(const struct target *target, const struct tacho_error *err);
 
+/* Fails a run that has begun. That takes nothing from the command, which runs on to its end. */
+int run_give_up(struct target *target, const struct tacho_error *err);
+
 /*
  * Fills the result's "run" object: "target" in words, "elapsed_seconds", how it "ended", and a
  * command's "exit_status" and "signal". Notes threads that were missed.

@@ -1,8 +1,10 @@
 command_sources += files(
   'csv.c',
   'render.c',
+  'text/diagnose.c',
   'text/record.c',
   'text/screen.c',
   'text/sections.c',
   'text/text.c',
+  'text/time.c',
 )

@@ -7,6 +7,7 @@ static const struct view {
 	void (*draw)(struct screen *screen, const struct result *result,
 		     const struct render_options *options);
 } views[] = {
+	{ "diagnose", view_diagnose },
 	{ "record", view_record },
 	{ NULL, NULL },
 };

@@ -7,6 +7,8 @@
 #include "render/render.h"
 #include "render/text/screen.h"
 
+void view_diagnose(struct screen *screen, const struct result *result,
+		   const struct render_options *options);
 void view_record(struct screen *screen, const struct result *result,
 		 const struct render_options *options);
 
@@ -18,6 +20,11 @@ void section_run(struct screen *screen, const struct result *result);
 /* The findings from index @first on. */
 void section_findings(struct screen *screen, const struct result *result, size_t first);
 void section_notes(struct screen *screen, const struct result *result);
+
+/* Where the time went. @rows is 0 for the few that matter. */
+void section_time(struct screen *screen, const struct result *result);
+void section_threads(struct screen *screen, const struct result *result, size_t rows);
+void section_waits(struct screen *screen, const struct result *result, size_t rows);
 
 /* A line such as "Fix: text", wrapped under its text. Nothing if @text is NULL or empty. */
 void section_labelled(struct screen *screen, int indent, const char *label, const char *text);

@@ -1,0 +1,147 @@
+#include "analysis/diagnose/hot_code.h"
+
+#include <fnmatch.h>
+
+#include "base/figure.h"
+#include "base/text.h"
+
+#define MOST_FINDINGS 3
+#define LEAST_PERCENT 10 /* of the working time */
+#define LEAST_SAMPLES 20
+
+#define SEE_CALLERS "'tacho record -g' and 'tacho report' show who calls it."
+
+/* Code that its user does not edit, but calls too much. The first match wins. */
+static const struct {
+	const char *pattern;
+	const char *advice;
+} known_functions[] = {
+	{ "_PyEval_EvalFrame*",
+	  "This is Python's interpreter. 'python3 -m cProfile' names the Python function, as tacho "
+	  "does under 'python3 -X perf' from 3.12 on; move its loop into a library such as "
+	  "NumPy." },
+	{ "?(__GI_)?(__libc_|_int_|je_|tc_|mi_)@(malloc|calloc|realloc|free|cfree)?(_consolidate)",
+	  "Allocate less often: reuse objects, reserve capacity, or use an arena. " SEE_CALLERS },
+	{ "?(__)mem@(cpy|move|set)?(_*)",
+	  "Copy or clear less: pass references, and reuse buffers. " SEE_CALLERS },
+	{ "?(__)@(strlen|strcmp|strncmp|strchr|strstr|memcmp|memchr)?(_*)",
+	  "Scan strings less often: keep their lengths, and look them up by hash. " SEE_CALLERS },
+	{ "*(_)?(GI___)@(pthread_mutex_|pthread_spin_|pthread_rwlock_|lll_)*lock*",
+	  "Take the lock less often: do more for each acquisition, or give each thread its own "
+	  "data. " SEE_CALLERS },
+};
+
+static const char *known_advice(const char *symbol)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(known_functions); i++)
+		if (fnmatch(known_functions[i].pattern, symbol, FNM_EXTMATCH) == 0)
+			return known_functions[i].advice;
+	return NULL;
+}
+
+static const struct row *line_of(const struct row *function, const struct result *result)
+{
+	const struct table *lines = result_find_table(result, "lines");
+	const char *file = row_text(function, "file");
+
+	for (size_t i = 0; file && i < table_length(lines); i++) {
+		const struct row *line = table_row(lines, i);
+
+		if (row_number(line, "line") == row_number(function, "line") &&
+		    text_equal(row_text(line, "file"), file))
+			return line;
+	}
+	return NULL;
+}
+
+static bool is_kernel(const struct row *function)
+{
+	const char *dso = row_text(function, "dso");
+
+	return dso && text_after(dso, "[kernel");
+}
+
+/* Whether another finding has already named the cause of this function's time. */
+static bool is_explained(const struct row *function, const struct time_split *split,
+			 const struct result *result)
+{
+	if (is_kernel(function))
+		return split->faults + split->io_kernel > split->seconds[USE_KERNEL] / 2;
+
+	const struct row *faults =
+		table_find_row(result_find_table(result, "findings"), "kind", "page-faults");
+	const char *symbol = row_text(faults, "symbol");
+
+	/* The instruction that faults is also the one that is interrupted. */
+	return symbol && text_equal(symbol, row_text(function, "symbol")) &&
+	       split->faults > split->seconds[USE_USER];
+}
+
+static const char *advise(const struct row *function, const struct row *line, struct result *result)
+{
+	const char *known = known_advice(row_text(function, "symbol"));
+
+	if (known)
+		return known;
+	if (is_kernel(function))
+		return "This is kernel code, so look for the calls that lead to it: " SEE_CALLERS;
+	if (!line)
+		return "Make it do less, or call it less often: " SEE_CALLERS
+		       " With debug information, tacho names the line.";
+	return result_printf(
+		result,
+		"Make %s:%.0f do less, or run it less often. After 'tacho record -g', "
+		"'tacho report' shows its callers and 'tacho annotate' its instructions.",
+		text_basename(row_text(line, "file")), row_number(line, "line"));
+}
+
+static void add_finding(const struct row *function, double percent, struct result *result)
+{
+	const struct row *line = line_of(function, result);
+	const char *symbol = row_text(function, "symbol"), *where = "";
+
+	if (line)
+		where = result_printf(result, ", and line %.0f of %s has %s",
+				      row_number(line, "line"),
+				      text_basename(row_text(line, "file")),
+				      figure_percent(row_number(line, "percent")).text);
+
+	const char *summary =
+		result_printf(result, "%s has %s of the CPU samples%s.", symbol,
+			      figure_percent(row_number(function, "percent")).text, where);
+
+	result_add_finding(result,
+			   &(struct finding){
+				   .kind = "hot-code",
+				   .summary = summary,
+				   .advice = advise(function, line, result),
+				   .percent = percent,
+				   .quality = QUALITY_ESTIMATED,
+				   .symbol = symbol,
+				   .file = line ? row_text(line, "file") : NULL,
+				   .line = line ? (unsigned int)row_number(line, "line") : 0,
+			   });
+}
+
+void hot_code_add_findings(const struct time_split *split, const struct recorded_event *event,
+			   struct result *result)
+{
+	double sampled_seconds = event->attr.exclude_kernel ? split->seconds[USE_USER] :
+							      time_running(split->seconds);
+	const struct table *profile = result_find_table(result, "profile");
+	int found = 0;
+
+	for (size_t i = 0; i < table_length(profile) && found < MOST_FINDINGS; i++) {
+		const struct row *function = table_row(profile, i);
+		double percent = time_percent(split, sampled_seconds *
+							     row_number(function, "percent") / 100);
+
+		if (text_equal(row_text(function, "event"), event->name) &&
+		    row_text(function, "symbol") && percent >= LEAST_PERCENT &&
+		    row_number(function, "samples") >= LEAST_SAMPLES &&
+		    !is_explained(function, split, result)) {
+			add_finding(function, percent, result);
+			found++;
+		}
+	}
+}

@@ -1,0 +1,79 @@
+/* Where the time of a program's threads went. docs/diagnose.md has the method. Times are seconds.
+ */
+#pragma once
+
+#include "capture/watch/timeline.h"
+#include "result/result.h"
+
+enum time_use {
+	USE_USER,
+	USE_KERNEL,
+	USE_CPU_WAIT,
+	USE_DISK,
+	USE_NETWORK,
+	USE_PIPE,
+	USE_LOCK,
+	USE_SLEEP,
+	USE_OTHER,
+	USE_IDLE, /* waits that hold nothing up; all before it is working time */
+	TIME_USES,
+};
+
+struct thread_split {
+	const struct thread_history *history;
+	double seconds[TIME_USES];
+	double stolen;	  /* the part of its wait for a CPU that the hypervisor caused */
+	double io_kernel; /* the part of its kernel time that went into IO */
+	/* The looks that found it blocked, times this, add up to the time that it truly was. */
+	double scale;
+	double sampled[WAIT_KINDS]; /* before scaling, like the next */
+	double working[WAIT_KINDS]; /* the part that held work up */
+	double in_turns;   /* the part of its working waits for conditions that are locks */
+	double work_ahead; /* of the slice that is being judged */
+	bool takes_turns;
+};
+
+/* One wait, summed over the threads whose work it held up. */
+struct wait_cost {
+	const struct wait *wait;
+	enum time_use use;
+	double seconds;
+	size_t threads;
+};
+
+struct time_split {
+	const struct timeline *timeline;
+	struct VEC_OF(struct thread_split) threads; /* the busiest first */
+	struct thread_split unseen;	       /* what ran between two looks; it has no history */
+	struct VEC_OF(struct wait_cost) waits; /* the longest first */
+	double seconds[TIME_USES];
+	double working; /* the sum of all uses but idle */
+	double stolen, io_kernel;
+	double faults; /* the kernel time that page faults took */
+};
+
+/*
+ * @fault_seconds is the kernel time that page faults took, which is not IO. @timeline must outlive
+ * the split. 0 or -ENOMEM.
+ */
+int time_split(const struct timeline *timeline, double fault_seconds, struct time_split *split);
+void time_split_free(struct time_split *split);
+
+static inline double time_running(const double seconds[TIME_USES])
+{
+	return seconds[USE_USER] + seconds[USE_KERNEL];
+}
+
+double time_working(const double seconds[TIME_USES]);
+
+/* @seconds as a share of the working time. */
+static inline double time_percent(const struct time_split *split, double seconds)
+{
+	return split->working > 0 ? 100 * seconds / split->working : 0;
+}
+
+/* Fills "time", "threads" and "waits", and notes what the looks could not see. */
+void time_add_tables(const struct time_split *split, struct result *result);
+
+/* Adds the one finding that says what limits the program. */
+void time_add_verdict(const struct time_split *split, struct result *result);
