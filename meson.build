@@ -28,6 +28,7 @@ command_dependencies = library_dependencies + [
   dependency('libdw'),
   dependency('libelf'),
   cc.find_library('iberty'),
+  cc.find_library('Zydis'),
   dependency('libzstd'),
   dependency('zlib'),
   dependency('threads'),

@@ -9,6 +9,7 @@ subdir('count')
 command_sources = []
 subdir('target')
 subdir('stream')
+subdir('isa')
 subdir('symbol')
 subdir('resolve')
 subdir('capture')

@@ -1,0 +1,6 @@
+command_sources += files(
+  'arm64.c',
+  'arm64_memory.c',
+  'insn.c',
+  'x86.c',
+)
