@@ -34,6 +34,8 @@ command_dependencies = library_dependencies + [
   dependency('threads'),
 ]
 
+embed = find_program('scripts/embed')
+subdir('models')
 subdir('src')
 tacho = executable('tacho', main_source, kernel_source, dependencies: parts, install: true)
 

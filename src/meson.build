@@ -1,5 +1,5 @@
 # In the order of the layers: a folder includes only those before it.
-library_sources = []
+library_sources = [model_source]
 subdir('base')
 subdir('result')
 subdir('host')

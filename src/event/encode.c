@@ -72,8 +72,9 @@ static int add_defined(struct event_list *list, const struct pmu *pmu,
 		       struct tacho_error *err)
 {
 	struct event event = event_of(list, pmu);
-	int status = terms_apply(list, &event, definition->terms, err);
+	int status = terms_apply(list, &event, definition->terms ?: "", err);
 
+	event.no_code = !definition->terms;
 	if (status < 0)
 		return status;
 	if (definition->scale != 0)

@@ -30,6 +30,7 @@ struct event {
 	struct perf_event_attr attr; /* what to count; whoever opens it adds how */
 	const struct pmu *pmu;	     /* NULL for software events, and on a machine without a PMU */
 	const char *missing_pmu;     /* the PMU that it needs and this machine lacks, or NULL */
+	bool no_code;		     /* a portable name for which this core has no event */
 	bool weak;		     /* by :W: it leaves its group if there is no room in it */
 	bool some_cores;	     /* it counts on one of a hybrid CPU's core types */
 	double scale;		     /* from a raw count to @unit */

@@ -4,6 +4,7 @@
 #include "event/generic.h"
 
 static const struct event_source *const sources[EVENT_SOURCES_LIMIT + 1] = {
+	&model_source,
 	NULL,
 };
 

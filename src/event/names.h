@@ -11,9 +11,11 @@ struct event_definition {
 	 * "hisi_sccl*_ddrc*". If the machine has none, the event parses and is not supported.
 	 */
 	const char *pmu;
-	const char *terms; /* "event=0xd1,umask=0x20", "config=0x11", or a generic or sysfs name */
-	double scale;	   /* 0 means 1 */
-	const char *unit;  /* NULL for a plain count */
+	/* "event=0xd1,umask=0x20", "config=0x11", a generic or sysfs name; NULL if it has no code.
+	 */
+	const char *terms;
+	double scale;		 /* 0 means 1 */
+	const char *unit;	 /* NULL for a plain count */
 	const char *description; /* may be NULL */
 	const char *topic;	 /* for `tacho list`: "portable", "cache"... */
 };
@@ -37,6 +39,8 @@ struct event_source {
 	void (*free)(void *state); /* may be NULL */
 	bool overrides; /* it is asked before the kernel's hardware names, and otherwise after */
 };
+
+extern const struct event_source model_source;
 
 /* Asks the sources with this value of "overrides", until one knows @name. 1 if one did. */
 int names_find(struct event_list *list, bool overrides, const char *name,

@@ -73,7 +73,7 @@ static int open_on_any_kernel(struct event *event, const struct event_place *pla
 int event_open(struct event *event, const struct event_place *place)
 {
 	struct event trial = *event;
-	int fd = event->missing_pmu ? -ENOENT : open_on_any_kernel(&trial, place);
+	int fd = event->missing_pmu || event->no_code ? -ENOENT : open_on_any_kernel(&trial, place);
 
 	if (fd == -EACCES && !trial.levels_chosen && !trial.attr.exclude_kernel) {
 		trial.attr.exclude_kernel = trial.attr.exclude_hv = 1;
@@ -141,6 +141,9 @@ static void explain_invalid(const struct event *event, const struct event_place 
 		error_describe(err, code, "this machine has no PMU called %s", event->missing_pmu);
 		error_remedy(err,
 			     "a VM has only the cores' PMU; elsewhere, load the unit's driver");
+	} else if (event->no_code) {
+		error_describe(err, code, "tacho knows no such event on this CPU");
+		error_remedy(err, EVENT_SEE_LIST);
 	} else if (event->attr.type == EVENT_TYPE_TIME) {
 		error_describe(err, code, "it is a time that only 'tacho stat' takes");
 	} else if (place->group_fd >= 0 && opens_alone(event, place)) {
