@@ -5,6 +5,7 @@ command_sources += files(
   'profile/profile.c',
   'profile/rows.c',
   'profile/sites.c',
+  'time/contention.c',
   'time/split.c',
   'time/tables.c',
   'time/turns.c',

@@ -78,13 +78,24 @@ size_t diagnosis_thread_count(const struct diagnosis *diagnosis)
 	return watch_thread_count(diagnosis->watch);
 }
 
-static int add_code(struct diagnosis *diagnosis, bool with_faults, struct result *result,
-		    struct tacho_error *err)
+static const struct recorded_event *time_event(const struct diagnosis *diagnosis)
 {
-	const char *event = capture_recording(diagnosis->capture)->events.at[0].name;
-	int status = profile_add_hottest(diagnosis->profile, event, result, err);
+	return &capture_recording(diagnosis->capture)->events.at[0];
+}
 
-	if (status == 0 && with_faults)
+static int add_code(struct diagnosis *diagnosis, const struct time_split *split,
+		    struct result *result, struct tacho_error *err)
+{
+	if (!diagnosis->capture) {
+		result_note(result, "The hot functions and lines are not known.",
+			    diagnosis->no_samples.message, diagnosis->no_samples.remedy);
+		return 0;
+	}
+
+	int status =
+		profile_add_hottest(diagnosis->profile, time_event(diagnosis)->name, result, err);
+
+	if (status == 0 && faults_matter(split))
 		status = profile_add_hottest(diagnosis->profile, FAULT_EVENT, result, err);
 	profile_add_events(diagnosis->profile, result);
 	capture_describe(diagnosis->capture, result);
@@ -95,22 +106,22 @@ static int analyse(struct diagnosis *diagnosis, struct result *result, struct ta
 {
 	const struct timeline *timeline = watch_timeline(diagnosis->watch);
 	auto_call(time_split_free) struct time_split split = { 0 };
-	int status = 0;
+	struct lock_code lock_code = { 0 };
 
 	if (time_split(timeline, faults_estimate_seconds(timeline), &split) < 0)
 		return error_no_memory(err);
+
+	int status = add_code(diagnosis, &split, result, err);
+
+	if (diagnosis->capture)
+		lock_code = hot_code_in_locks(&split, time_event(diagnosis), result);
+	contention_find(&split, &lock_code);
 	time_add_verdict(&split, result);
 	time_add_tables(&split, result);
-	if (diagnosis->capture)
-		status = add_code(diagnosis, faults_matter(&split), result, err);
-	else
-		result_note(result, "The hot functions and lines are not known.",
-			    diagnosis->no_samples.message, diagnosis->no_samples.remedy);
 	if (faults_matter(&split))
 		faults_add_finding(&split, FAULT_EVENT, result);
 	if (diagnosis->capture)
-		hot_code_add_findings(&split, &capture_recording(diagnosis->capture)->events.at[0],
-				      result);
+		hot_code_add_findings(&split, time_event(diagnosis), result);
 	table_sort_descending(result_table(result, "findings"), 1, "percent");
 	return status;
 }

@@ -11,6 +11,11 @@
 
 #define SEE_CALLERS "'tacho record -g' and 'tacho report' show who calls it."
 
+/* Of the C library and of Rust's. */
+#define LOCK_FUNCTIONS                                                                             \
+	"@(*pthread_@(mutex|rwlock|spin)_*lock*|*lll_lock_*|*futex_wa@(it|ke)|std::*::@(*_"        \
+	"contended|wake))"
+
 /* Code that its user does not edit, but calls too much. The first match wins. */
 static const struct {
 	const char *pattern;
@@ -26,7 +31,7 @@ static const struct {
 	  "Copy or clear less: pass references, and reuse buffers. " SEE_CALLERS },
 	{ "?(__)@(strlen|strcmp|strncmp|strchr|strstr|memcmp|memchr)?(_*)",
 	  "Scan strings less often: keep their lengths, and look them up by hash. " SEE_CALLERS },
-	{ "*(_)?(GI___)@(pthread_mutex_|pthread_spin_|pthread_rwlock_|lll_)*lock*",
+	{ LOCK_FUNCTIONS,
 	  "Take the lock less often: do more for each acquisition, or give each thread its own "
 	  "data. " SEE_CALLERS },
 };
@@ -61,12 +66,20 @@ static bool is_kernel(const struct row *function)
 	return dso && text_after(dso, "[kernel");
 }
 
+static bool is_lock_code(const struct row *function)
+{
+	return fnmatch(LOCK_FUNCTIONS, row_text(function, "symbol"), FNM_EXTMATCH) == 0;
+}
+
 /* Whether another finding has already named the cause of this function's time. */
 static bool is_explained(const struct row *function, const struct time_split *split,
 			 const struct result *result)
 {
 	if (is_kernel(function))
-		return split->faults + split->io_kernel > split->seconds[USE_KERNEL] / 2;
+		return split->faults + split->io_kernel + split->lock_running >
+		       split->seconds[USE_KERNEL] / 2;
+	if (split->lock_running > 0 && is_lock_code(function))
+		return true;
 
 	const struct row *faults =
 		table_find_row(result_find_table(result, "findings"), "kind", "page-faults");
@@ -123,22 +136,49 @@ static void add_finding(const struct row *function, double percent, struct resul
 			   });
 }
 
+/* The CPU time that the samples of a row stand for; 0 if it is another event's. */
+static double seconds_in(const struct row *function, const struct time_split *split,
+			 const struct recorded_event *event)
+{
+	double sampled = event->attr.exclude_kernel ? split->seconds[USE_USER] :
+						      time_running(split->seconds);
+
+	if (!text_equal(row_text(function, "event"), event->name) || !row_text(function, "symbol"))
+		return 0;
+	return sampled * row_number(function, "percent") / 100;
+}
+
+struct lock_code hot_code_in_locks(const struct time_split *split,
+				   const struct recorded_event *event, const struct result *result)
+{
+	const struct table *profile = result_find_table(result, "profile");
+	struct lock_code code = { 0 };
+
+	for (size_t i = 0; i < table_length(profile); i++) {
+		const struct row *function = table_row(profile, i);
+		double seconds = seconds_in(function, split, event);
+
+		if (seconds == 0 || is_kernel(function))
+			continue;
+		if (is_lock_code(function))
+			code.named += seconds;
+		else if (fnmatch("libc[.-]*+0x*", row_text(function, "symbol"), 0) == 0)
+			code.unnamed += seconds;
+	}
+	return code;
+}
+
 void hot_code_add_findings(const struct time_split *split, const struct recorded_event *event,
 			   struct result *result)
 {
-	double sampled_seconds = event->attr.exclude_kernel ? split->seconds[USE_USER] :
-							      time_running(split->seconds);
 	const struct table *profile = result_find_table(result, "profile");
 	int found = 0;
 
 	for (size_t i = 0; i < table_length(profile) && found < MOST_FINDINGS; i++) {
 		const struct row *function = table_row(profile, i);
-		double percent = time_percent(split, sampled_seconds *
-							     row_number(function, "percent") / 100);
+		double percent = time_percent(split, seconds_in(function, split, event));
 
-		if (text_equal(row_text(function, "event"), event->name) &&
-		    row_text(function, "symbol") && percent >= LEAST_PERCENT &&
-		    row_number(function, "samples") >= LEAST_SAMPLES &&
+		if (percent >= LEAST_PERCENT && row_number(function, "samples") >= LEAST_SAMPLES &&
 		    !is_explained(function, split, result)) {
 			add_finding(function, percent, result);
 			found++;

@@ -13,6 +13,9 @@
 /* A call that blocks on IO is taken to use at most this many times as long in the kernel. */
 #define KERNEL_PER_IO_WAIT 10
 
+/* A wait this short is mostly over before a look can name it. */
+#define BRIEF_WAIT 100e-6
+
 /* Time in which only joins were seen is reported above this share of the run. */
 #define UNCOVERED_SHARE 0.1
 
@@ -71,7 +74,9 @@ static void account_for(struct thread_split *thread, const struct timeline *time
 	for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
 		thread->sampled[kind] = whole.blocked[kind];
 	if (sampled > 0)
-		thread->scale = min_of(gap, 2 * sampled + 3 * look) / sampled;
+		thread->scale = min_of(gap, 2 * sampled + 3 * look +
+						    BRIEF_WAIT * (double)history->switches) /
+				sampled;
 	gap -= sampled * thread->scale;
 	/* Its birth is known to within a look, and its last run to within a tick. */
 	if (gap > 2 * look + TICK)

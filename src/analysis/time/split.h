@@ -49,7 +49,9 @@ struct time_split {
 	double seconds[TIME_USES];
 	double working; /* the sum of all uses but idle */
 	double stolen, io_kernel;
-	double faults; /* the kernel time that page faults took */
+	double lock_running; /* the CPU time that went into contending for locks */
+	double lock_queued;  /* the wait for a CPU on which to contend */
+	double faults;	     /* the kernel time that page faults took */
 };
 
 /*

@@ -40,6 +40,10 @@ static void add_totals(const struct time_split *split, struct table *time)
 			quality_name(use > USE_CPU_WAIT ? QUALITY_ESTIMATED : QUALITY_MEASURED));
 		if (use == USE_KERNEL)
 			row_set_real(row, "io_seconds", split->io_kernel);
+		if (use == USE_LOCK) {
+			row_set_real(row, "running_seconds", split->lock_running);
+			row_set_real(row, "cpu_wait_seconds", split->lock_queued);
+		}
 		if (use == USE_CPU_WAIT) {
 			row_set_real(row, "stolen_seconds",
 				     isnan(supply->stolen) ? NAN : split->stolen);

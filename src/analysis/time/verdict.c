@@ -111,28 +111,36 @@ static struct explanation explain_io(const struct time_split *split, struct resu
 static struct explanation explain_lock(const struct time_split *split, struct result *result)
 {
 	const struct wait_cost *cost = longest_wait(split, USE_LOCK, USE_LOCK);
+	double contending = time_percent(split, split->lock_running + split->lock_queued);
 	struct explanation why = {
 		describe_wait(split, cost, result),
 		"Hold the lock for less: move work out of the critical section, or give each "
-		"thread "
-		"its own data and merge at the end. More threads or CPUs will not help."
+		"thread its own data and merge at the end. More threads or CPUs will not help."
 	};
 
-	if (!cost)
-		return why;
-	if (wait_is_condition(cost->wait->kind))
+	if (split->lock_running > split->seconds[USE_LOCK])
+		why.advice =
+			"The lock is held briefly, but taken all the time. Give each thread its "
+			"own data and merge at the end, or do many updates for each "
+			"acquisition. More threads or CPUs make it worse.";
+	else if (cost && wait_is_condition(cost->wait->kind))
 		why.detail =
 			result_printf(result,
 				      " %zu threads take turns, one at a time, as they do behind "
 				      "a monitor, a semaphore or Python's GIL.",
 				      cost->threads);
-	else if (cost->wait->object[0] == '/')
+	else if (cost && cost->wait->object[0] == '/')
 		why.advice =
 			"Another process holds this file's lock ('lslocks' names it). Lock for "
 			"less time, or lock a smaller range.";
-	else if (!strstr(cost->wait->call, "futex"))
+	else if (cost && !strstr(cost->wait->call, "futex"))
 		why.advice = "The threads queue for the kernel's lock on their address space. Map "
 			     "memory once and reuse it.";
+	if (contending >= 1)
+		why.detail = result_printf(result,
+					   " That includes %s in which they ran, or waited for a "
+					   "CPU, only to contend.%s",
+					   figure_percent(contending).text, why.detail);
 	return why;
 }
 
@@ -198,6 +206,11 @@ static struct explanation explain_starved(const struct time_split *split, struct
 	};
 }
 
+static enum quality measured_but_for(double estimated_seconds)
+{
+	return estimated_seconds > 0 ? QUALITY_ESTIMATED : QUALITY_MEASURED;
+}
+
 static int by_share(const void *a, const void *b)
 {
 	const struct verdict *first = a, *second = b;
@@ -209,21 +222,21 @@ void time_add_verdict(const struct time_split *split, struct result *result)
 {
 	const double *seconds = split->seconds;
 	struct verdict verdicts[] = {
-		{ "cpu-bound", "running", explain_cpu, QUALITY_MEASURED,
-		  time_running(seconds) - split->io_kernel },
+		{ "cpu-bound", "running", explain_cpu,
+		  measured_but_for(split->io_kernel + split->lock_running),
+		  time_running(seconds) - split->io_kernel - split->lock_running },
 		{ "io-bound", "on IO", explain_io, QUALITY_ESTIMATED,
 		  seconds[USE_DISK] + seconds[USE_NETWORK] + seconds[USE_PIPE] + split->io_kernel },
-		{ "lock-bound", "waiting for locks", explain_lock, QUALITY_ESTIMATED,
-		  seconds[USE_LOCK] },
+		{ "lock-bound", "on locks", explain_lock, QUALITY_ESTIMATED,
+		  seconds[USE_LOCK] + split->lock_running + split->lock_queued },
 		{ "sleeping", "asleep", explain_sleep, QUALITY_ESTIMATED, seconds[USE_SLEEP] },
-		{ "cpu-starved", "waiting for a CPU", explain_starved, QUALITY_MEASURED,
-		  seconds[USE_CPU_WAIT] },
+		{ "cpu-starved", "waiting for a CPU", explain_starved,
+		  measured_but_for(split->lock_queued),
+		  seconds[USE_CPU_WAIT] - split->lock_queued },
 	};
 	const struct verdict *first = &verdicts[0], *second = &verdicts[1];
 	const char *rival = "", *unknown = "";
 
-	if (split->io_kernel > 0)
-		verdicts[0].quality = QUALITY_ESTIMATED;
 	qsort(verdicts, ARRAY_SIZE(verdicts), sizeof(verdicts[0]), by_share);
 
 	struct explanation why = first->explain(split, result);

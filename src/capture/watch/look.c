@@ -9,6 +9,8 @@
 /* The file that counts migrations is the slowest to read. */
 #define LOOKS_PER_MIGRATION_COUNT 8
 
+#define ATTEMPTS_AT_A_WAIT 3
+
 int look_first(struct followed_thread *thread)
 {
 	int status = task_read_schedule(thread->id, &thread->schedule);
@@ -61,12 +63,15 @@ static void add_queued(struct followed_thread *thread, const struct task_schedul
 static int find_wait(struct followed_thread *thread, struct timeline *timeline, char state)
 {
 	struct wait wait;
-	int status =
-		state == 'R' ? -EAGAIN : wait_identify(thread->id, state, &thread->memory, &wait);
+	int status = -EAGAIN;
 
-	thread->blocked = status != -EAGAIN;
-	if (!thread->blocked)
+	for (int i = 0; i < ATTEMPTS_AT_A_WAIT && state != 'R' && status == -EAGAIN; i++)
+		status = wait_identify(thread->id, state, &thread->memory, &wait);
+	/* One that was over too soon to be named is taken to be like the one before. */
+	thread->blocked = state != 'R' && (status != -EAGAIN || thread->has_waited);
+	if (status == -EAGAIN)
 		return 0;
+	thread->has_waited = true;
 	/* The files of a thread that is exiting belong to root. */
 	if (status == -EACCES && !timeline->denied && !task_has_ended(thread->id))
 		timeline->denied = thread->id.tid;

@@ -11,7 +11,8 @@ struct followed_thread {
 	struct task_stat stat;
 	int64_t migrations;
 	bool blocked;
-	uint32_t wait; /* while blocked */
+	bool has_waited;
+	uint32_t wait; /* the latest */
 	struct wait_memory memory;
 	double unpaid_queue; /* time in the run queue that its schedstat does not show yet */
 };

@@ -236,6 +236,22 @@ uint64_t watch_poll(struct watch *watch)
 	return watch->next_look_ns - elapsed_ns;
 }
 
+/* Threads named with -t are in no process's sum. */
+static void include_threads(struct timeline *timeline)
+{
+	struct usage sum = { 0 };
+
+	vec_for_each(thread, &timeline->threads) {
+		sum.user += (*thread)->usage.user;
+		sum.kernel += (*thread)->usage.kernel;
+		sum.faults += (*thread)->usage.faults;
+		sum.major_faults += (*thread)->usage.major_faults;
+	}
+	if (sum.user + sum.kernel > timeline->total.user + timeline->total.kernel ||
+	    sum.faults > timeline->total.faults)
+		timeline->total = sum;
+}
+
 int watch_stop(struct watch *watch, struct tacho_error *err)
 {
 	const struct usage *before = &watch->usage_before;
@@ -251,6 +267,7 @@ int watch_stop(struct watch *watch, struct tacho_error *err)
 	total->kernel = max_of(total->kernel - before->kernel, 0);
 	total->faults -= min_of(before->faults, total->faults);
 	total->major_faults -= min_of(before->major_faults, total->major_faults);
+	include_threads(&watch->timeline);
 	return watch->out_of_memory ? error_no_memory(err) : 0;
 }
 
