@@ -29,6 +29,8 @@ command_dependencies = library_dependencies + [
   dependency('libelf'),
   cc.find_library('iberty'),
   cc.find_library('Zydis'),
+  dependency('libdeflate'),
+  dependency('liblzma'),
   dependency('libzstd'),
   dependency('zlib'),
   dependency('threads'),

@@ -1,18 +1,30 @@
 /* The store and its binaries as the files of this folder see them. */
 #pragma once
 
+#include <pthread.h>
+
 #include "base/intern.h"
+#include "base/text.h"
 #include "symbol/elf_file.h"
+#include "symbol/pack.h"
 #include "symbol/ranges.h"
+#include "symbol/runtime.h"
 #include "symbol/symbol.h"
 
 #define VDSO_PATH "[vdso]"
+#define KERNEL_IMAGE_PATH "vmlinux"
 
 struct symbols {
 	struct symbols_options options; /* symfs is "" if none was given */
 	struct intern keys;		/* their numbers index @binaries */
 	struct VEC_OF(struct binary *) binaries;
 	struct binary *kernel;
+	struct pack pack;
+	const struct runtime *compiler; /* the last one mapped that generates code */
+	bool has_jit_map;
+	struct ids containers; /* a process of each other mount namespace */
+	bool containers_listed;
+	bool debuginfod_missing; /* it was asked for, and its library cannot be loaded */
 	struct intern source_paths;
 	struct map source_texts; /* the address of a source path -> struct source_text */
 	struct map demangled;	 /* the address of a linkage name -> its readable form */
@@ -37,9 +49,23 @@ enum trouble {
 	TROUBLE_NO_JIT_MAP,
 	TROUBLE_NO_DEBUG_INFO,
 	TROUBLE_DAMAGED_DEBUG_INFO,
-	TROUBLE_ZSTD,
+	TROUBLE_NO_KERNEL_IMAGE,
 	TROUBLE_NO_ALT_FILE,
 	TROUBLE_NO_SPLIT_FILE,
+};
+
+struct kernel_state {
+	struct kernel_identity identity; /* reading the list fills in a missing anchor */
+	int list_fd;
+	bool list_opened;
+	bool moved; /* the list is of another boot than the recording */
+	pthread_t reader;
+	bool reading; /* until @reader is joined, the rest of the binary is its own */
+	_Atomic bool abandoned;
+	struct binary *image;
+	uint64_t shift; /* from the image's addresses to the recorded ones */
+	struct elf_file *memory;
+	bool image_sought, memory_sought;
 };
 
 struct binary {
@@ -54,6 +80,8 @@ struct binary {
 	struct elf_file *debug_file;
 	bool file_sought, debug_file_sought;
 
+	struct elf_file *embedded_symbols;
+	struct arena arena;	 /* for the functions and the unpacked sections */
 	struct ranges functions; /* of struct function, by place */
 	struct ranges plt_entries;
 	bool functions_read, plt_read;
@@ -64,7 +92,7 @@ struct binary {
 	struct map frames; /* place -> struct source_frame, or NULL if it has none */
 	size_t places_with_lines;
 
-	struct kernel_identity identity;
+	struct kernel_state kernel;
 	struct {
 		pid_t pid;
 		const char *inner_path; /* of the map as a container sees it, or NULL */

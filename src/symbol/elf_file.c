@@ -74,6 +74,7 @@ void elf_file_free(struct elf_file *file)
 {
 	if (!file)
 		return;
+	elf_end(file->mapped);
 	elf_end(file->elf);
 	close(file->fd);
 	vec_free(&file->code);

@@ -13,6 +13,7 @@
 
 struct elf_file {
 	Elf *elf;
+	Elf *mapped; /* a second view, for libdw; or NULL */
 	GElf_Ehdr header;
 	struct build_id id;
 	struct VEC_OF(GElf_Phdr) code; /* the executable segments */

@@ -1,5 +1,6 @@
 /* Functions from .symtab and .dynsym. */
 #include "base/text.h"
+#include "symbol/compressed.h"
 #include "symbol/locate.h"
 #include "symbol/tables.h"
 
@@ -116,5 +117,24 @@ int elf_read_functions(struct binary *binary)
 		return -ENOMEM;
 	if (!binary->stripped)
 		return 0;
+	/* This table leaves out what .dynsym has. */
+	binary->embedded_symbols = compressed_open_symbols(file);
+	if (binary->embedded_symbols && read_table(binary, binary->embedded_symbols, ".symtab") < 0)
+		return -ENOMEM;
 	return read_table(binary, file, ".dynsym") ?: eh_frame_read_functions(binary);
+}
+
+bool elf_find_symbol(const struct elf_file *file, const char *name, uint64_t *address)
+{
+	GElf_Shdr table = { 0 };
+	Elf_Data *symbols = elf_getdata(elf_file_section(file, ".symtab", &table), NULL);
+	GElf_Sym symbol;
+
+	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+		if (text_equal(elf_strptr(file->elf, table.sh_link, symbol.st_name) ?: "", name)) {
+			*address = symbol.st_value;
+			return true;
+		}
+	}
+	return false;
 }

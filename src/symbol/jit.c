@@ -33,12 +33,14 @@ static bool open_map(struct binary *binary)
 		binary->jit.fd = file_open_regular(binary->path);
 	if (binary->jit.fd < 0 && binary->jit.inner_path)
 		binary->jit.fd = file_open_regular(binary->jit.inner_path);
+	binary->store->has_jit_map |= binary->jit.fd >= 0;
 	return binary->jit.fd >= 0;
 }
 
 void jit_attach(struct binary *binary, pid_t pid)
 {
 	binary->jit.pid = pid;
+	binary->jit.fd = pack_open(&binary->store->pack, pack_name_for(PACK_JIT_MAP, binary).text);
 	if (!binary->store->options.symfs[0])
 		binary->jit.inner_path =
 			arena_printf(&binary->store->arena, "/proc/%d/root/tmp/perf-%ld.map", pid,

@@ -1,9 +1,8 @@
 /* The functions of the kernel and its modules, from lines such as "ffff8000 t name\t[module]". */
-#include <sys/utsname.h>
-
 #include "base/file.h"
 #include "base/text.h"
 #include "host/files.h"
+#include "symbol/kernel.h"
 #include "symbol/tables.h"
 
 #define READ_BUFFER_SIZE (64 << 10)
@@ -14,17 +13,6 @@ struct kernel_symbol {
 	const char *name;
 	const char *module;
 };
-
-bool kernel_is_running(const struct kernel_identity *identity)
-{
-	struct build_id running = identity->id.size ? build_id_of_kernel() : identity->id;
-	struct utsname system;
-
-	if (running.size)
-		return build_id_equal(&running, &identity->id);
-	return !identity->release ||
-	       (uname(&system) == 0 && text_equal(system.release, identity->release));
-}
 
 /* Cuts @line into pieces. */
 static bool parse_line(char *line, struct kernel_symbol *symbol)
@@ -61,7 +49,7 @@ static bool is_marker(const char *name)
 static int add_symbol(struct binary *binary, const struct kernel_symbol *symbol,
 		      const char **module)
 {
-	struct arena *arena = &binary->store->arena;
+	struct arena *arena = &binary->arena;
 
 	if (is_marker(symbol->name))
 		return 0;
@@ -105,14 +93,14 @@ static void move_to_recorded_boot(struct ranges *table, uint64_t shift)
 
 static int read_list(struct binary *binary, FILE *list)
 {
-	const struct kernel_identity *recorded = &binary->identity;
+	struct kernel_identity *recorded = &binary->kernel.identity;
 	auto_free char *line = NULL;
 	size_t capacity = 0;
 	const char *module = NULL;
 	uint64_t shift = 0;
 	bool has_symbols = false;
 
-	while (getline(&line, &capacity, list) > 0) {
+	while (!binary->kernel.abandoned && getline(&line, &capacity, list) > 0) {
 		struct kernel_symbol symbol;
 
 		if (!parse_line(line, &symbol))
@@ -120,12 +108,14 @@ static int read_list(struct binary *binary, FILE *list)
 		has_symbols = true;
 		if (!symbol.address)
 			continue;
-		if (recorded->anchor && recorded->anchor_address &&
-		    text_equal(symbol.name, recorded->anchor))
+		if (text_equal(symbol.name, recorded->anchor)) {
+			recorded->anchor_address = recorded->anchor_address ?: symbol.address;
 			shift = recorded->anchor_address - symbol.address;
+		}
 		if (add_symbol(binary, &symbol, &module) < 0)
 			return -ENOMEM;
 	}
+	binary->kernel.moved = shift != 0;
 	if (shift)
 		move_to_recorded_boot(&binary->functions, shift);
 	if (has_symbols && !binary->functions.len)
@@ -133,17 +123,29 @@ static int read_list(struct binary *binary, FILE *list)
 	return has_symbols ? 0 : -ENODATA;
 }
 
-int kallsyms_read_functions(struct binary *binary)
+int kallsyms_open(struct binary *kernel)
 {
-	const char *copy = binary->store->options.kallsyms;
+	const char *copy = kernel->store->options.kallsyms;
 
-	if (!copy && !kernel_is_running(&binary->identity)) {
+	if (copy)
+		return file_open_regular(copy);
+
+	int packed = pack_open(&kernel->store->pack, pack_name_for(PACK_KALLSYMS, kernel).text);
+
+	if (packed >= 0)
+		return packed;
+	return kernel_is_running(&kernel->kernel.identity) ? host_open(HOST_PROC, "kallsyms") :
+							     -ESRCH;
+}
+
+int kallsyms_read(struct binary *binary, int fd)
+{
+	auto_close int owned = fd;
+
+	if (fd == -ESRCH) {
 		binary->names_trouble = TROUBLE_OTHER_KERNEL;
 		return 0;
 	}
-
-	auto_close int fd = copy ? file_open_regular(copy) : host_open(HOST_PROC, "kallsyms");
-
 	if (fd < 0)
 		return fd;
 
@@ -152,7 +154,7 @@ int kallsyms_read_functions(struct binary *binary)
 
 	if (!list)
 		return -errno;
-	take_fd(&fd);
+	take_fd(&owned);
 	setvbuf(list, buffer, _IOFBF, sizeof(buffer));
 	return read_list(binary, list);
 }

@@ -5,11 +5,9 @@
 #include <limits.h>
 
 #include "host/files.h"
+#include "symbol/compressed.h"
+#include "symbol/kernel.h"
 #include "symbol/locate.h"
-
-#ifndef ELFCOMPRESS_ZSTD
-#define ELFCOMPRESS_ZSTD 2
-#endif
 
 void lines_free(struct lines *lines)
 {
@@ -77,7 +75,7 @@ static bool attach_alt_file(struct binary *binary, struct lines *lines)
 	lines->alt_file = locate_alt_file(binary, link, lines->directory, &id);
 	if (!lines->alt_file)
 		return false;
-	lines->alt_dwarf = dwarf_begin(lines->alt_file->fd, DWARF_C_READ);
+	lines->alt_dwarf = compressed_open_dwarf(lines->alt_file, &binary->arena);
 	dwarf_setalt(lines->dwarf, lines->alt_dwarf);
 	return lines->alt_dwarf;
 }
@@ -90,19 +88,9 @@ static const char *directory_of(const struct elf_file *file, struct arena *arena
 	return arena_string(arena, dirname(path)) ?: "";
 }
 
-static enum trouble why_unreadable(const struct elf_file *file)
-{
-	GElf_Chdr compression;
-
-	if (gelf_getchdr(elf_file_debug_info(file), &compression) &&
-	    compression.ch_type == ELFCOMPRESS_ZSTD)
-		return TROUBLE_ZSTD;
-	return TROUBLE_DAMAGED_DEBUG_INFO;
-}
-
 static enum trouble open_lines(struct binary *binary)
 {
-	const struct elf_file *file = binary->file;
+	struct elf_file *file = binary->file;
 
 	if (!elf_file_debug_info(file))
 		file = locate_debug_file(binary);
@@ -115,11 +103,11 @@ static enum trouble open_lines(struct binary *binary)
 		return TROUBLE_DAMAGED_DEBUG_INFO;
 	lines->file = file;
 	lines->directory = directory_of(file, &binary->store->arena);
-	lines->dwarf = dwarf_begin(file->fd, DWARF_C_READ);
+	lines->dwarf = compressed_open_dwarf(file, &binary->arena);
 	if (lines->dwarf && !attach_alt_file(binary, lines))
 		return TROUBLE_NO_ALT_FILE;
 	if (index_units(lines, &binary->store->arena) < 0 || !lines->units.len)
-		return why_unreadable(file);
+		return TROUBLE_DAMAGED_DEBUG_INFO;
 	binary->lines = take_pointer(lines);
 	return TROUBLE_NONE;
 }
@@ -128,7 +116,7 @@ static const struct source_frame *look_up(struct binary *binary, uint64_t place)
 {
 	uint64_t address;
 
-	if (!binary->lines || !elf_file_address(binary->file, place, &address))
+	if (!elf_file_address(binary->file, place, &address))
 		return NULL;
 	/* libdw maps the file, and would read the new contents, or fault past their end. */
 	if (elf_file_changed(binary->lines->file)) {
@@ -141,7 +129,7 @@ static const struct source_frame *look_up(struct binary *binary, uint64_t place)
 	return unit ? unit_frame(binary, unit, address) : NULL;
 }
 
-const struct source_frame *binary_source(struct binary *binary, uint64_t place)
+Dwarf *binary_dwarf(struct binary *binary)
 {
 	if (binary->kind != BINARY_FILE || !locate_file(binary))
 		return NULL;
@@ -150,6 +138,20 @@ const struct source_frame *binary_source(struct binary *binary, uint64_t place)
 		binary->lines_trouble =
 			elf_file_changed(binary->file) ? TROUBLE_REPLACED : open_lines(binary);
 	}
+	return binary->lines ? binary->lines->dwarf : NULL;
+}
+
+const struct source_frame *binary_source(struct binary *binary, uint64_t place)
+{
+	if (binary->kind == BINARY_KERNEL) {
+		struct binary *image = kernel_image(binary, &place);
+
+		if (!binary->kernel.image)
+			binary->lines_trouble = TROUBLE_NO_KERNEL_IMAGE;
+		binary = image;
+	}
+	if (!binary || !binary_dwarf(binary))
+		return NULL;
 
 	struct map_entry *known = map_find(&binary->frames, place);
 

@@ -17,12 +17,16 @@ struct lines {
 
 struct unit {
 	Dwarf_Die die; /* of split DWARF, the skeleton, which has the lines */
+	Dwarf_Die top; /* once it is read: the one that has the functions */
 	bool is_read;
 	struct ranges scopes; /* the functions and inlined calls, by address */
 	Dwarf_Files *files;
 	const char **paths; /* made when needed, by a file's index */
 	size_t file_count;
 };
+
+/* Opens it at the first call, and fills binary->lines. NULL if the binary has none. */
+Dwarf *binary_dwarf(struct binary *binary);
 
 void lines_free(struct lines *lines);
 
@@ -31,3 +35,9 @@ int lines_add_ranges(struct ranges *ranges, Dwarf_Die *die, void *item, uint32_t
 
 /* The innermost frame at @address, or NULL. */
 const struct source_frame *unit_frame(struct binary *binary, struct unit *unit, uint64_t address);
+
+/* The unit's top entry; of split DWARF, the one in the .dwo file. */
+Dwarf_Die *unit_top(struct binary *binary, struct unit *unit);
+
+/* The DW_TAG_subprogram whose code, inlined calls and all, is at @address; or NULL. */
+Dwarf_Die *binary_function_die(struct binary *binary, uint64_t address);

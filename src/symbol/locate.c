@@ -6,8 +6,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "host/files.h"
 #include "symbol/debuginfod.h"
-#include "symbol/tables.h"
+#include "symbol/kernel.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 
@@ -35,7 +36,16 @@ static int open_by_id(const char *root, const char *directory, const struct buil
 
 static int fetch(const struct binary *binary, enum debuginfod_kind kind, const struct build_id *id)
 {
-	return binary->store->options.debuginfod && id->size ? debuginfod_open(kind, id) : -ENOENT;
+	int fd =
+		binary->store->options.debuginfod && id->size ? debuginfod_open(kind, id) : -ENOENT;
+
+	binary->store->debuginfod_missing |= fd == -ELIBACC;
+	return fd;
+}
+
+static int open_packed(const struct binary *binary, const char *role)
+{
+	return pack_open(&binary->store->pack, pack_name_for(role, binary).text);
 }
 
 /* Takes @fd over, and gives its file if that has this build id. */
@@ -63,14 +73,57 @@ static enum trouble find_mapped_file(struct binary *binary)
 {
 	const struct binary *kernel = binary->store->kernel;
 
+	if (locate_try_file(binary, open_packed(binary, PACK_PROGRAM)))
+		return TROUBLE_NONE;
 	if (text_equal(binary->path, VDSO_PATH)) {
-		if (!binary->id.size && kernel && !kernel_is_running(&kernel->identity))
+		if (!binary->id.size && kernel && !kernel_is_running(&kernel->kernel.identity))
 			return TROUBLE_OTHER_VDSO;
 		return locate_try_file(binary, elf_open_vdso()) ? TROUBLE_NONE : TROUBLE_OTHER_VDSO;
 	}
 	if (locate_try_file(binary, open_path("%s%s", binary->store->options.symfs, binary->path)))
 		return TROUBLE_NONE;
 	return binary->error ? TROUBLE_UNREADABLE : TROUBLE_REPLACED;
+}
+
+static void list_containers(struct symbols *store)
+{
+	auto_vec struct ids pids = { 0 };
+	auto_call(intern_free) struct intern seen = { 0 };
+	char name[64];
+
+	store->containers_listed = true;
+	if (host_read_link(name, sizeof(name), HOST_TASKS, "self/ns/mnt") > 0)
+		intern_string(&seen, name);
+	host_list_ids(&pids, HOST_TASKS, ".");
+	vec_for_each(pid, &pids) {
+		size_t known = seen.items.len;
+
+		if (host_read_link(name, sizeof(name), HOST_TASKS, "%d/ns/mnt", *pid) > 0 &&
+		    intern_string(&seen, name) && seen.items.len > known &&
+		    vec_push(&store->containers, *pid) < 0)
+			return;
+	}
+}
+
+/* The recorded process may have gone, but any container of the same image has its files. */
+static struct elf_file *find_in_containers(struct binary *binary)
+{
+	struct symbols *store = binary->store;
+
+	if (!binary->id.size || binary->path[0] != '/')
+		return NULL;
+	if (!store->containers_listed)
+		list_containers(store);
+	vec_for_each(pid, &store->containers) {
+		struct elf_file *file =
+			with_id(open_path("/proc/%d/root%s", *pid, binary->path), &binary->id);
+
+		if (file) {
+			binary->root = arena_printf(&store->arena, "/proc/%d/root", *pid);
+			return file;
+		}
+	}
+	return NULL;
 }
 
 /* perf record keeps a copy of each file with samples under ~/.debug. */
@@ -92,7 +145,7 @@ struct elf_file *locate_file(struct binary *binary)
 	enum trouble trouble = find_mapped_file(binary);
 
 	if (!binary->file)
-		binary->file = find_copy(binary);
+		binary->file = find_in_containers(binary) ?: find_copy(binary);
 	if (!binary->file)
 		binary->names_trouble = trouble;
 	return binary->file;
@@ -152,7 +205,8 @@ struct elf_file *locate_debug_file(struct binary *binary)
 	binary->debug_file_sought = true;
 
 	const struct build_id *id = &binary->file->id;
-	struct elf_file *file = find_by_id(binary, id);
+	struct elf_file *file =
+		with_id(open_packed(binary, PACK_DEBUG), id) ?: find_by_id(binary, id);
 
 	file = file ?: find_by_link(binary, binary->root ?: binary->store->options.symfs);
 	binary->debug_file = file ?: with_id(fetch(binary, DEBUGINFOD_DEBUG_FILE, id), id);
@@ -163,9 +217,30 @@ struct elf_file *locate_alt_file(struct binary *binary, const char *link, const 
 				 const struct build_id *id)
 {
 	const char *root = binary->root ?: binary->store->options.symfs;
-	int fd = link[0] == '/' ? open_path("%s%s", root, link) :
-				  open_path("%s/%s", directory, link);
-	struct elf_file *file = with_id(fd, id) ?: find_by_id(binary, id);
+	struct elf_file *file = with_id(open_packed(binary, PACK_SHARED_DEBUG), id);
 
+	file = file ?: with_id(open_path("%s/%s", link[0] == '/' ? root : directory, link), id);
+	file = file ?: find_by_id(binary, id);
+	return file ?: with_id(fetch(binary, DEBUGINFOD_DEBUG_FILE, id), id);
+}
+
+struct elf_file *locate_kernel_image(struct binary *binary, const struct kernel_identity *identity)
+{
+	/* Around the release: Debian's, Fedora's, and those of a kernel built by hand. */
+	static const struct {
+		const char *before, *after;
+	} places[] = {
+		{ DEBUG_DIRECTORY "/boot/vmlinux-", "" },
+		{ DEBUG_DIRECTORY "/lib/modules/", "/vmlinux" },
+		{ "/lib/modules/", "/build/vmlinux" },
+		{ "/boot/vmlinux-", "" },
+	};
+	const struct build_id *id = &identity->id;
+	struct elf_file *file = find_by_id(binary, id);
+
+	for (size_t i = 0; !file && identity->release && i < ARRAY_SIZE(places); i++)
+		file = with_id(open_path("%s%s%s%s", binary->store->options.symfs, places[i].before,
+					 identity->release, places[i].after),
+			       id);
 	return file ?: with_id(fetch(binary, DEBUGINFOD_DEBUG_FILE, id), id);
 }

@@ -13,3 +13,6 @@ struct elf_file *locate_debug_file(struct binary *binary);
 /* The file that dwz made, which a debug file in @directory names by @link. The caller owns it. */
 struct elf_file *locate_alt_file(struct binary *binary, const char *link, const char *directory,
 				 const struct build_id *id);
+
+/* The vmlinux of @identity, which has a build id. The caller owns it. */
+struct elf_file *locate_kernel_image(struct binary *binary, const struct kernel_identity *identity);

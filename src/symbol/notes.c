@@ -10,7 +10,7 @@ static const struct explanation {
 	[TROUBLE_UNREADABLE] = {
 		"function names",
 		NULL,
-		"copy the recorded machine's files into a directory and pass it to --symfs",
+		"run 'tacho pack' on the machine that made the recording, or copy its files into a directory and pass that to --symfs",
 	},
 	[TROUBLE_REPLACED] = {
 		"function names or source lines",
@@ -25,12 +25,12 @@ static const struct explanation {
 	[TROUBLE_OTHER_VDSO] = {
 		"function names",
 		"it belongs to another kernel than the running one, or to a 32-bit process",
-		"read the recording on the machine that made it",
+		"run 'tacho pack' on the machine that made the recording",
 	},
 	[TROUBLE_OTHER_KERNEL] = {
 		"function names",
 		"the recording was made on another kernel than the running one",
-		"as root, copy /proc/kallsyms on that machine, and pass the copy to --kallsyms",
+		"on that machine, as root, run 'tacho pack', or copy /proc/kallsyms and pass the copy to --kallsyms",
 	},
 	[TROUBLE_HIDDEN_KERNEL] = {
 		"function names",
@@ -40,7 +40,7 @@ static const struct explanation {
 	[TROUBLE_NO_JIT_MAP] = {
 		"function names",
 		"it did not list them in /tmp/perf-PID.map",
-		"run node with --perf-basic-prof, java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, or .NET with DOTNET_PerfMapEnabled=1",
+		"look for a \"perf map\" option of the program's runtime",
 	},
 	[TROUBLE_NO_DEBUG_INFO] = {
 		"source lines",
@@ -52,10 +52,10 @@ static const struct explanation {
 		"its debug information cannot be read",
 		"build it again, or reinstall its debug symbols",
 	},
-	[TROUBLE_ZSTD] = {
+	[TROUBLE_NO_KERNEL_IMAGE] = {
 		"source lines",
-		"its debug sections are compressed with zstd, which this libdw cannot read",
-		"run objcopy --decompress-debug-sections on it, or link with --compress-debug-sections=zlib",
+		"no vmlinux file of this build was found",
+		"install the kernel's debug symbols, or pass --debuginfod to a report",
 	},
 	[TROUBLE_NO_ALT_FILE] = {
 		"source lines",
@@ -121,6 +121,12 @@ static void add_note(const struct binary *binary, enum trouble trouble, struct r
 		else if (binary->error == EACCES)
 			note.remedy = "run as a user who may read it";
 	}
+	if (trouble == TROUBLE_NO_JIT_MAP && binary->store->compiler) {
+		note.missing =
+			arena_printf(&scratch, "names of %s functions", binary->store->compiler->language) ?:
+				note.missing;
+		note.remedy = binary->store->compiler->remedy;
+	}
 	if (trouble == TROUBLE_STRIPPED && binary->lines_trouble == TROUBLE_NO_DEBUG_INFO)
 		note.missing = "source lines, and no names for some functions,";
 
@@ -131,10 +137,42 @@ static void add_note(const struct binary *binary, enum trouble trouble, struct r
 		result_note(result, summary, note.cause, note.remedy ?: debug_info_remedy(binary));
 }
 
+static void add_store_notes(const struct symbols *store, struct result *result)
+{
+	if (store->pack.damaged)
+		result_note(result, "some of the files packed with the recording cannot be read",
+			    "that part of the recording is damaged", "copy it or pack it again");
+	if (store->debuginfod_missing)
+		result_note(result, "nothing was fetched from debuginfod",
+			    "libdebuginfod.so.1 is not installed",
+			    "install libdebuginfod1 or elfutils-debuginfod-client");
+	else if (store->options.debuginfod && !(getenv("DEBUGINFOD_URLS") ?: "")[0])
+		result_note(result, "nothing was fetched from debuginfod",
+			    "DEBUGINFOD_URLS names no server",
+			    "set DEBUGINFOD_URLS to your distribution's server");
+}
+
+static void add_interpreter_note(const struct binary *binary, struct result *result)
+{
+	const struct runtime *runtime = runtime_of(binary->path);
+
+	if (runtime && runtime->kind == RUNTIME_INTERPRETS && binary->functions_read &&
+	    !binary->store->has_jit_map)
+		result_note(result,
+			    result_printf(result, "no names of %s functions", runtime->language),
+			    "the samples fall in the interpreter, which was not asked to name them",
+			    runtime->remedy);
+}
+
 void binary_add_notes(const struct binary *binary, struct result *result)
 {
+	if (binary->kernel.reading) /* nothing has been looked up */
+		return;
+
 	enum trouble lines = binary->lines_trouble;
 
+	add_store_notes(binary->store, result);
+	add_interpreter_note(binary, result);
 	/* Every program has a little code without lines, such as its PLT. */
 	if (!lines && binary->places_with_lines * 2 < binary->frames.len)
 		lines = TROUBLE_NO_DEBUG_INFO;

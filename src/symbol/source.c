@@ -83,13 +83,13 @@ const struct source_frame *source_own_frame(const struct source_frame *frame)
 	return frame;
 }
 
-static char *trim(char *line)
+static char *trim_end(char *line)
 {
 	char *end = line + strlen(line);
 
 	while (end > line && isspace((unsigned char)end[-1]))
 		*--end = '\0';
-	return line + strspn(line, " \t\f\v");
+	return line;
 }
 
 static struct source_text *split_lines(struct arena *arena, const char *contents)
@@ -103,25 +103,32 @@ static struct source_text *split_lines(struct arena *arena, const char *contents
 	struct source_text *text = arena_alloc(arena, sizeof(*text) + count * sizeof(char *));
 
 	while (text && rest && *rest)
-		text->lines[text->line_count++] = trim(strsep(&rest, "\n"));
+		text->lines[text->line_count++] = trim_end(strsep(&rest, "\n"));
 	return text;
 }
 
-/* With --symfs the sources may be in that copy of the machine, or here. */
+int source_open(struct symbols *symbols, const char *file)
+{
+	int fd = pack_open(&symbols->pack, pack_name(PACK_SOURCE, file).text);
+	char copy[2 * PATH_MAX];
+
+	snprintf(copy, sizeof(copy), "%s/%s", symbols->options.symfs, file);
+	if (fd < 0 && symbols->options.symfs[0])
+		fd = file_open_regular(copy);
+	return fd < 0 ? file_open_regular(file) : fd;
+}
+
 static struct source_text *read_source(struct symbols *symbols, const char *file)
 {
-	const char *copy = arena_printf(&symbols->arena, "%s%s", symbols->options.symfs, file);
-	auto_close int fd = copy ? file_open_regular(copy) : -ENOMEM;
+	auto_close int fd = source_open(symbols, file);
 	auto_free char *contents = NULL;
 
-	if (fd < 0)
-		fd = file_open_regular(file);
 	if (fd < 0 || file_read_all(fd, SOURCE_SIZE_LIMIT, &contents) < 0)
 		return split_lines(&symbols->arena, "");
 	return split_lines(&symbols->arena, contents);
 }
 
-const char *symbols_line_text(struct symbols *symbols, const char *file, unsigned int line)
+const char *symbols_indented_line(struct symbols *symbols, const char *file, unsigned int line)
 {
 	const char *path = intern_string(&symbols->source_paths, file);
 	struct map_entry *known = path ? map_put(&symbols->source_texts, (uintptr_t)path) : NULL;
@@ -134,4 +141,22 @@ const char *symbols_line_text(struct symbols *symbols, const char *file, unsigne
 	const struct source_text *text = known->pointer;
 
 	return text && line >= 1 && line <= text->line_count ? text->lines[line - 1] : NULL;
+}
+
+const char *symbols_line_text(struct symbols *symbols, const char *file, unsigned int line)
+{
+	const char *text = symbols_indented_line(symbols, file, line);
+
+	return text ? text + strspn(text, " \t\f\v") : NULL;
+}
+
+bool binary_predates_source(struct binary *binary, const char *file)
+{
+	const struct symbols *symbols = binary->store;
+	struct stat source;
+
+	/* The times of copies say nothing, nor do those of headers, which come with packages. */
+	return binary->file && !symbols->pack.start && !symbols->options.symfs[0] &&
+	       !is_library_file(file) && stat(file, &source) == 0 &&
+	       source.st_mtime > binary->file->status.st_mtime;
 }

@@ -8,3 +8,6 @@
  * @directory may be NULL. NULL if @name is, or if the path is too long.
  */
 const char *source_path(struct symbols *symbols, const char *directory, const char *name);
+
+/* The packed copy of @file, or the one under --symfs, or the file itself. Or a negative errno. */
+int source_open(struct symbols *symbols, const char *file);

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "host/files.h"
-#include "symbol/binary.h"
+#include "symbol/kernel.h"
 #include "symbol/lines.h"
 #include "symbol/locate.h"
 #include "symbol/tables.h"
@@ -22,6 +22,8 @@ struct symbols *symbols_new(const struct symbols_options *options)
 	if (symbols) {
 		symbols->options = *options;
 		symbols->options.symfs = options->symfs ?: "";
+		if (options->recording)
+			pack_adopt(&symbols->pack, file_open_regular(options->recording));
 	}
 	return symbols;
 }
@@ -33,16 +35,21 @@ void symbols_free(struct symbols *symbols)
 	vec_for_each(slot, &symbols->binaries) {
 		struct binary *binary = *slot;
 
+		kernel_free(binary);
 		lines_free(binary->lines);
 		map_free(&binary->frames);
 		vec_free(&binary->functions);
 		vec_free(&binary->plt_entries);
 		elf_file_free(binary->debug_file);
+		elf_file_free(binary->embedded_symbols);
 		elf_file_free(binary->file);
+		arena_free(&binary->arena);
 		if (binary->jit.fd >= 0)
 			close(binary->jit.fd);
 	}
 	vec_free(&symbols->binaries);
+	vec_free(&symbols->containers);
+	pack_free(&symbols->pack);
 	intern_free(&symbols->keys);
 	intern_free(&symbols->source_paths);
 	map_free(&symbols->source_texts);
@@ -68,6 +75,11 @@ static struct binary *find_or_add(struct symbols *symbols, const struct binary_k
 		return NULL;
 	*binary = (struct binary){ .store = symbols, .kind = kind, .path = path, .jit.fd = -1 };
 	symbols->binaries.at[symbols->binaries.len++] = binary;
+
+	const struct runtime *runtime = runtime_of(path);
+
+	if (runtime && runtime->kind == RUNTIME_COMPILES)
+		symbols->compiler = runtime;
 	return binary;
 }
 
@@ -139,12 +151,16 @@ struct binary *symbols_kernel(struct symbols *symbols, const struct kernel_ident
 
 	text_copy(key.path, sizeof(key.path), symbols->options.kallsyms ?: "/proc/kallsyms");
 	symbols->kernel = find_or_add(symbols, &key, BINARY_KERNEL);
-	if (symbols->kernel && identity) {
-		struct kernel_identity *copy = &symbols->kernel->identity;
+	if (!symbols->kernel)
+		return NULL;
 
+	struct kernel_identity *copy = &symbols->kernel->kernel.identity;
+
+	if (identity)
 		*copy = *identity;
-		copy->release = copy->release ? arena_string(&symbols->arena, copy->release) : NULL;
-		copy->anchor = copy->anchor ? arena_string(&symbols->arena, copy->anchor) : NULL;
-	}
+	if (!copy->anchor)
+		copy->anchor_address = 0;
+	copy->release = copy->release ? arena_string(&symbols->arena, copy->release) : NULL;
+	copy->anchor = arena_string(&symbols->arena, copy->anchor ?: "_stext") ?: "";
 	return symbols->kernel;
 }

@@ -20,9 +20,10 @@ struct binary;
 
 /* The strings must outlive the store. */
 struct symbols_options {
-	const char *symfs;    /* a directory that stands for the recorded machine's root */
-	const char *kallsyms; /* a copy of the recorded machine's /proc/kallsyms */
-	bool debuginfod;      /* fetch what is missing from the servers in DEBUGINFOD_URLS */
+	const char *symfs;     /* a directory that stands for the recorded machine's root */
+	const char *kallsyms;  /* a copy of the recorded machine's /proc/kallsyms */
+	const char *recording; /* the perf.data being read, whose packed files come first */
+	bool debuginfod;       /* fetch what is missing from the servers in DEBUGINFOD_URLS */
 };
 
 /* NULL when out of memory, as for the three functions that give a binary. */
@@ -54,6 +55,12 @@ struct kernel_identity {
 
 /* The kernel with its modules. Places are addresses. Only the first call's @identity counts. */
 struct binary *symbols_kernel(struct symbols *symbols, const struct kernel_identity *identity);
+
+/*
+ * Says that @binary will be asked about. The kernel takes some 100 ms to list its symbols, so
+ * another thread starts on that now. For other binaries, and after the first call, it is free.
+ */
+void binary_read_ahead(struct binary *binary);
 
 /* A function is one object however often it is found, so its address can be a key. */
 struct function {
@@ -92,6 +99,31 @@ const struct source_frame *source_own_frame(const struct source_frame *frame);
 
 /* The text of a line without the space around it, or NULL. */
 const char *symbols_line_text(struct symbols *symbols, const char *file, unsigned int line);
+
+/* The same with its indentation. */
+const char *symbols_indented_line(struct symbols *symbols, const char *file, unsigned int line);
+
+/* Whether @file was written after @binary, so that its lines may have moved. */
+bool binary_predates_source(struct binary *binary, const char *file);
+
+/* Copies up to @size bytes of code from @place on, and gives how many. Generated code has none. */
+size_t binary_read_code(struct binary *binary, uint64_t place, void *bytes, size_t size);
+
+/* The ELF machine of the code at @place, such as EM_X86_64; EM_NONE if it cannot be read. */
+unsigned int binary_machine(struct binary *binary, uint64_t place);
+
+/* Between places and the addresses that the code itself, objdump and debuggers use. */
+uint64_t binary_address(struct binary *binary, uint64_t place);
+bool binary_place(struct binary *binary, uint64_t address, uint64_t *place);
+
+/*
+ * Appends to the recording @fd every file that lookups have needed so far, and adds a row for each
+ * to @listed: kind, path, bytes, stored_bytes. 0 or a negative errno.
+ */
+int symbols_write_pack(struct symbols *symbols, int fd, struct table *listed);
+
+/* Where the packed files begin in the options' recording, or 0 if it has none. */
+uint64_t symbols_pack_offset(const struct symbols *symbols);
 
 /*
  * Says why lookups in @binary went unanswered, and what to do; nothing if none did. The caller

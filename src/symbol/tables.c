@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "symbol/demangle.h"
+#include "symbol/kernel.h"
 
 /* No function is taken to be longer on the evidence of the next symbol alone. */
 #define GUESSED_SIZE_LIMIT (UINT64_C(128) << 10)
@@ -27,7 +28,7 @@ uint32_t table_rank(const char *name, enum exposure exposure)
 
 int table_add(struct binary *binary, struct ranges *table, struct function function, uint32_t rank)
 {
-	struct function *copy = arena_alloc(&binary->store->arena, sizeof(*copy));
+	struct function *copy = arena_alloc(&binary->arena, sizeof(*copy));
 
 	if (!copy)
 		return -ENOMEM;
@@ -54,7 +55,7 @@ static uint64_t guess_end(uint64_t start, const struct range *around, uint64_t n
 	return around->start == start ? around->end : min_of(around->end, next);
 }
 
-void table_finish(struct ranges *table)
+static void settle_extents(struct ranges *table)
 {
 	const struct range *around = NULL; /* the sized range that reaches furthest so far */
 	size_t next = 0;
@@ -83,28 +84,28 @@ void table_finish(struct ranges *table)
 	ranges_link(table);
 }
 
-/* Running out of memory leaves the table empty, and is reported like any other failure to read. */
-static void finish_reading(struct binary *binary, struct ranges *table, int status)
+void table_finish(struct binary *binary, struct ranges *table, int status)
 {
 	if (status < 0) {
 		vec_free(table);
 		binary->names_trouble = TROUBLE_UNREADABLE;
 		binary->error = -status;
 	}
-	table_finish(table);
+	settle_extents(table);
 }
 
 static struct function *find_jit_function(struct binary *binary, uint64_t place)
 {
 	struct function *function = ranges_find(&binary->functions, place);
 
+	binary->functions_read = true;
 	if (function)
 		return function;
 
 	int gained = jit_read_functions(binary);
 
 	if (gained)
-		finish_reading(binary, &binary->functions, gained);
+		table_finish(binary, &binary->functions, gained);
 	return ranges_find(&binary->functions, place);
 }
 
@@ -112,7 +113,7 @@ static struct function *find_plt_entry(struct binary *binary, uint64_t place)
 {
 	if (!binary->plt_read) {
 		binary->plt_read = true;
-		finish_reading(binary, &binary->plt_entries, plt_read_entries(binary));
+		table_finish(binary, &binary->plt_entries, plt_read_entries(binary));
 	}
 	return ranges_find(&binary->plt_entries, place);
 }
@@ -123,9 +124,10 @@ struct function *binary_function(struct binary *binary, uint64_t place)
 		return find_jit_function(binary, place);
 	if (!binary->functions_read) {
 		binary->functions_read = true;
-		finish_reading(binary, &binary->functions,
-			       binary->kind == BINARY_KERNEL ? kallsyms_read_functions(binary) :
-							       elf_read_functions(binary));
+		if (binary->kind == BINARY_KERNEL)
+			kernel_read_functions(binary);
+		else
+			table_finish(binary, &binary->functions, elf_read_functions(binary));
 	}
 
 	struct function *function = ranges_find(&binary->functions, place);

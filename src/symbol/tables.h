@@ -23,11 +23,13 @@ int table_add(struct binary *binary, struct ranges *table, struct function funct
 /* Marks a place past which no function of size 0 reaches. */
 int table_add_boundary(struct ranges *table, uint64_t place);
 
-/* Makes the table ready to search. */
-void table_finish(struct ranges *table);
+/* Makes the table ready to search. A negative @status of its reader empties it, and is noted. */
+void table_finish(struct binary *binary, struct ranges *table, int status);
 
 /* The symbol table, or what remains of it and the unwind table. */
 int elf_read_functions(struct binary *binary);
+
+bool elf_find_symbol(const struct elf_file *file, const char *name, uint64_t *address);
 
 /* A function without a name for each entry of .eh_frame. */
 int eh_frame_read_functions(struct binary *binary);
@@ -36,9 +38,6 @@ bool plt_is_section(const char *name);
 
 /* Needs the finished table of functions. */
 int plt_read_entries(struct binary *binary);
-
-int kallsyms_read_functions(struct binary *binary);
-bool kernel_is_running(const struct kernel_identity *identity);
 
 /* Opens the map of @pid if it is there already, since a container's goes with the container. */
 void jit_attach(struct binary *binary, pid_t pid);

@@ -117,10 +117,34 @@ static void read_unit(struct binary *binary, struct unit *unit)
 		binary->lines_trouble = TROUBLE_NO_SPLIT_FILE;
 		top = unit->die;
 	}
+	unit->top = top;
 	if (index_scopes(arena, unit, &top, NULL, 0) < 0)
 		vec_free(&unit->scopes);
 	ranges_sort(&unit->scopes);
 	ranges_link(&unit->scopes);
+}
+
+Dwarf_Die *unit_top(struct binary *binary, struct unit *unit)
+{
+	if (!unit->is_read)
+		read_unit(binary, unit);
+	return &unit->top;
+}
+
+Dwarf_Die *binary_function_die(struct binary *binary, uint64_t address)
+{
+	struct unit *unit =
+		binary_dwarf(binary) ? ranges_find(&binary->lines->unit_ranges, address) : NULL;
+
+	if (!unit)
+		return NULL;
+	unit_top(binary, unit);
+
+	struct scope *scope = ranges_find(&unit->scopes, address);
+
+	while (scope && scope->inlined_in)
+		scope = scope->inlined_in;
+	return scope ? &scope->die : NULL;
 }
 
 static const char *file_path(struct symbols *store, struct unit *unit, size_t index)
@@ -178,8 +202,7 @@ static const struct source_frame *new_frame(struct symbols *store, struct unit *
 
 const struct source_frame *unit_frame(struct binary *binary, struct unit *unit, uint64_t address)
 {
-	if (!unit->is_read)
-		read_unit(binary, unit);
+	unit_top(binary, unit);
 
 	Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
 	Dwarf_Files *files;

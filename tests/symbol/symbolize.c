@@ -4,7 +4,7 @@
  *	symbolize [OPTION...] FILE|[vdso]|[kernel]|[jit] < places
  *
  * Answers each hexadecimal place with a line of JSON as soon as it is read. The result at the end
- *holds the notes and the build id.
+ * holds the notes and the build id.
  */
 #include <getopt.h>
 #include <json-c/json.h>
@@ -135,6 +135,7 @@ int main(int argc, char **argv)
 		binary = symbols_file(symbols, path, &request.identity.id, request.pid);
 		id = text_equal(path, "[vdso]") ? build_id_of_vdso() : build_id_of_file(path);
 	}
+	binary_read_ahead(binary);
 	while (fgets(line, sizeof(line), stdin))
 		answer(symbols, binary, strtoull(line, NULL, 16), request.names_only);
 	binary_add_notes(binary, result);
