@@ -2,4 +2,5 @@ command_sources += files(
   'maps.c',
   'modules.c',
   'resolver.c',
+  'unwind.c',
 )
