@@ -7,10 +7,12 @@
 
 extern const struct command diagnose_command;
 extern const struct command record_command;
+extern const struct command doctor_command;
 
 static const struct command *const commands[] = {
 	&diagnose_command,
 	&record_command,
+	&doctor_command,
 	NULL,
 };
 

@@ -2,6 +2,7 @@ main_source = files('main.c')
 command_sources += files(
   'command.c',
   'diagnose.c',
+  'doctor.c',
   'input.c',
   'options.c',
   'output.c',

@@ -8,12 +8,6 @@
 #include "base/error.h"
 #include "host/files.h"
 
-enum yama_scope {
-	YAMA_DESCENDANTS = 1,
-	YAMA_ADMIN_ONLY,
-	YAMA_NOBODY
-};
-
 struct container {
 	const char *name;
 	const char *marker; /* a file that it puts in each container */
@@ -93,7 +87,7 @@ static void remedy_privilege(const char *capability, struct tacho_error *err)
 		error_remedy(err, "run tacho with sudo");
 }
 
-static void remedy_setting(const char *name, int value, struct tacho_error *err)
+void access_remedy_setting(const char *name, int value, struct tacho_error *err)
 {
 	error_remedy(err, "sudo sysctl kernel.%s=%d%s", name, value,
 		     find_container() ? " (on the container's host)" : "");
@@ -172,7 +166,7 @@ int access_explain_perf(int code, enum access_level level, pid_t pid, struct tac
 	if (by_level && paranoid_forbids(paranoid, level)) {
 		error_describe(err, code, "perf_event_paranoid is %d, and %s needs %d or less",
 			       paranoid, level_subject(level), level);
-		remedy_setting("perf_event_paranoid", level, err);
+		access_remedy_setting("perf_event_paranoid", level, err);
 		return -code;
 	}
 	if (code == EACCES && pid > 0 && explain_other_owner(pid, code, err))
@@ -214,7 +208,7 @@ int access_explain_ptrace(pid_t pid, struct tacho_error *err)
 			       scope == YAMA_ADMIN_ONLY ?
 				       "only root inspect another process" :
 				       "tacho inspect only the processes that it starts");
-		remedy_setting("yama.ptrace_scope", 0, err);
+		access_remedy_setting("yama.ptrace_scope", 0, err);
 	} else {
 		error_describe(err, EPERM,
 			       "process %d has privileges that tacho lacks, or a security module "

@@ -13,11 +13,21 @@ enum access_level {
 	ACCESS_USER = 2,       /* one's own processes, in user mode */
 };
 
+/* The values of yama/ptrace_scope. */
+enum yama_scope {
+	YAMA_DESCENDANTS = 1,
+	YAMA_ADMIN_ONLY,
+	YAMA_NOBODY
+};
+
 /* The value of a setting that this kernel does not have. */
 #define SETTING_ABSENT (-1000)
 
 /* The sysctl kernel.@name, such as "nmi_watchdog" or "yama/ptrace_scope". */
 int access_setting(const char *name);
+
+/* Makes the command that changes that sysctl the remedy of @err. */
+void access_remedy_setting(const char *name, int value, struct tacho_error *err);
 
 /* Whether this process has a CAP_ of <linux/capability.h>, and not just in a user namespace. */
 bool access_capable(int capability);

@@ -2,6 +2,7 @@ command_sources += files(
   'csv.c',
   'render.c',
   'text/diagnose.c',
+  'text/doctor.c',
   'text/record.c',
   'text/screen.c',
   'text/sections.c',

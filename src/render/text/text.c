@@ -9,6 +9,7 @@ static const struct view {
 } views[] = {
 	{ "diagnose", view_diagnose },
 	{ "record", view_record },
+	{ "doctor", view_doctor },
 	{ NULL, NULL },
 };
 

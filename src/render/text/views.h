@@ -11,6 +11,8 @@ void view_diagnose(struct screen *screen, const struct result *result,
 		   const struct render_options *options);
 void view_record(struct screen *screen, const struct result *result,
 		 const struct render_options *options);
+void view_doctor(struct screen *screen, const struct result *result,
+		 const struct render_options *options);
 
 /* Sections that several views share. Each prints nothing if its table is empty. */
 
