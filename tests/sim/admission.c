@@ -19,7 +19,7 @@ static bool privileged(const struct sim_machine *machine)
 	return capable(machine, CAP_PERFMON) || capable(machine, CAP_SYS_ADMIN);
 }
 
-static bool paranoid_above(const struct sim_machine *machine, int level)
+bool paranoid_above(const struct sim_machine *machine, int level)
 {
 	return fact(machine, "sysctl/perf_event_paranoid") > level && !privileged(machine);
 }
@@ -67,12 +67,15 @@ static int check_permission(const struct sim_machine *machine, const struct perf
 	return attr->namespaces && !privileged(machine) ? -EACCES : 0;
 }
 
-int admit_request(const struct sim_machine *machine, struct perf_event_attr *attr)
+int admit_request(const struct sim_machine *machine, struct perf_event_attr *attr,
+		  unsigned long flags)
 {
 	if (fact(machine, "seccomp_errno"))
 		return -(int)fact(machine, "seccomp_errno");
 	if (!description_find(machine->facts, "sysctl/perf_event_paranoid"))
 		return -ENOSYS;
+	if (flags >> fact(machine, "kernel/open_flag_bits"))
+		return -EINVAL;
 
 	int status = check_known(machine, attr) ?: check_permission(machine, attr);
 
@@ -82,8 +85,14 @@ int admit_request(const struct sim_machine *machine, struct perf_event_attr *att
 	    attr->sample_freq > (uint64_t)fact(machine, "sysctl/perf_event_max_sample_rate"))
 		return -EINVAL;
 	if (attr->inherit && attr->sample_type & PERF_SAMPLE_READ &&
-	    !fact(machine, "kernel/inherits_sample_read"))
+	    !(fact(machine, "kernel/inherits_sample_read") && attr->sample_type & PERF_SAMPLE_TID))
 		return -EINVAL;
+	if (attr->inherit && attr->read_format & PERF_FORMAT_GROUP &&
+	    !fact(machine, "kernel/inherits_group_read"))
+		return -EINVAL;
+	if (attr->type == PERF_TYPE_SOFTWARE &&
+	    attr->config >= (uint64_t)fact(machine, "kernel/software_events"))
+		return -ENOENT;
 	return 0;
 }
 

@@ -37,6 +37,11 @@ bool cpuid_read(const struct sim_machine *machine, uint32_t leaf, uint32_t regis
 		spell(&registers[ECX], 1, vendor, 8);
 	} else if (leaf == 1 && *hypervisor) {
 		registers[ECX] |= 1U << 31;
+	} else if (leaf == 0xa) {
+		vec_for_each(pmu, &machine->pmus)
+			if (pmu->type == PERF_TYPE_RAW && has_driver(pmu, "intel"))
+				registers[EAX] |= (uint32_t)__builtin_popcountll(pmu->counters)
+						  << 8;
 	} else if (leaf == 0x40000000) {
 		spell(&registers[EBX], 3, hypervisor, 0);
 	} else if (leaf >= 0x80000002 && leaf <= 0x80000004) {

@@ -53,6 +53,33 @@ static struct json_object *read_layer(const char *folder, const char *name)
 	return layer;
 }
 
+/* Lays @pmu, which it frees, over the file that its "like" names. */
+static struct json_object *resolve_like(struct json_object *pmu)
+{
+	const char *like = description_text(pmu, "like");
+
+	if (!*like)
+		return pmu;
+
+	struct json_object *base = resolve_like(read_layer("pmus/", like));
+
+	merge(base, pmu);
+	json_object_object_del(base, "like");
+	json_object_put(pmu);
+	return base;
+}
+
+static void resolve_pmus(struct json_object *layer)
+{
+	struct json_object *pmus = description_find(layer, "pmus");
+
+	if (!pmus)
+		return;
+	json_object_object_foreach(pmus, name, pmu)
+		if (pmu)
+			json_object_object_add(pmus, name, resolve_like(json_object_get(pmu)));
+}
+
 /* Lays the parts that @layer names over @machine, and then @layer itself, which it frees. */
 static void apply(struct json_object *machine, struct json_object *layer)
 {
@@ -61,6 +88,7 @@ static void apply(struct json_object *machine, struct json_object *layer)
 	for (size_t i = 0; i < description_length(parts); i++)
 		apply(machine, read_layer("parts/", json_object_get_string(
 							    json_object_array_get_idx(parts, i))));
+	resolve_pmus(layer);
 	merge(machine, layer);
 	json_object_put(layer);
 }

@@ -6,20 +6,16 @@
 #include "model.h"
 
 #define INTEL_SLOTS 0x0400
-#define INTEL_FIRST_METRIC_COUNTER 48
+#define INTEL_LOAD_LATENCY 0x01cd
+#define INTEL_LOAD_HELPER 0x8203
 #define AMD_CYCLES 0x76
 #define AMD_RETIRED_OPS 0xc1
 #define ARM_CHAIN 0x1e
-#define ARM_WANTS_USER_READS 0x2
+#define SPE_PRIVILEGED_DATA 0x6 /* physical addresses and physical time */
 
 static bool is_generic(const struct perf_event_attr *attr)
 {
 	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
-}
-
-static bool has_driver(const struct sim_pmu *pmu, const char *driver)
-{
-	return text_equal(description_text(pmu->facts, "driver"), driver);
 }
 
 static const struct sim_pmu *pmu_of_type(const struct sim_machine *machine, uint32_t type)
@@ -98,54 +94,79 @@ static int map_event(const struct sim_machine *machine, struct sim_event *event)
 	return 0;
 }
 
-static double find_rate(const struct sim_event *event)
-{
-	char path[48];
-	struct json_object *rate = NULL;
-
-	/* Intel gives a cache's accesses and misses one code, and tells them apart elsewhere. */
-	if (event->attr.type == PERF_TYPE_HW_CACHE && event->attr.config >> 16 & 0xff) {
-		snprintf(path, sizeof(path), "rates/0x%" PRIx64 " miss", event->code);
-		rate = description_find(event->pmu->facts, path);
-	}
-	snprintf(path, sizeof(path), "rates/0x%" PRIx64, event->code);
-	return json_object_get_double(rate ?: description_find(event->pmu->facts, path));
-}
-
 static int accept_x86(const struct sim_machine *machine, struct sim_event *event)
 {
-	const struct sim_event *leader = event->leader;
-	struct json_object *facts = event->pmu->facts;
+	const struct perf_event_attr *attr = &event->attr;
+	const struct sim_pmu *pmu = event->pmu;
 
-	if (event->attr.precise_ip > description_number(facts, "sysfs/caps/max_precise"))
+	if (attr->precise_ip > description_number(pmu->facts, "sysfs/caps/max_precise"))
 		return -EOPNOTSUPP;
-	if (event->attr.precise_ip && !is_sampling(event))
+	if (attr->precise_ip && !is_sampling(event))
 		return -EINVAL;
 
 	int status = map_event(machine, event);
 
 	if (status < 0)
 		return status;
-	event->counters = schedule_constraint(event->pmu, event->code);
-	if (event->attr.precise_ip && description_find(facts, "precise_counters"))
-		event->counters &= description_bits(facts, "precise_counters");
+	event->counters = schedule_constraint(pmu, event->code, attr->precise_ip);
+	if (attr->precise_ip && description_find(pmu->facts, "precise_counters"))
+		event->counters &= description_bits(pmu->facts, "precise_counters");
+	if (attr->precise_ip == 3 && description_find(pmu->facts, "most_precise_counters"))
+		event->counters &= description_bits(pmu->facts, "most_precise_counters");
+	return event->counters ? 0 : -EINVAL;
+}
+
+static bool group_has(const struct sim_machine *machine, const struct sim_event *event,
+		      uint64_t code)
+{
+	vec_for_each(member, &machine->events)
+		if ((*member)->leader == event->leader && (*member)->code == code)
+			return true;
+	return false;
+}
+
+static int accept_intel(const struct sim_machine *machine, struct sim_event *event)
+{
+	const struct sim_event *leader = event->leader;
+	const struct sim_pmu *pmu = event->pmu;
+	int status = accept_x86(machine, event);
+	struct json_object *extra = schedule_rule(pmu, "extra_register_users", event->code);
+
+	if (status < 0)
+		return status;
 	/* The top-down metrics are fractions of the slots counter, which has to lead them. */
 	if (event->counters >> INTEL_FIRST_METRIC_COUNTER &&
 	    (leader->code != INTEL_SLOTS || is_sampling(leader) || is_sampling(event)))
 		return -EINVAL;
-	return event->counters ? 0 : -EINVAL;
+	if (description_number(pmu->facts, "loads_need_helper") &&
+	    (uint16_t)event->code == INTEL_LOAD_LATENCY &&
+	    event->attr.sample_type & PERF_SAMPLE_DATA_SRC &&
+	    !group_has(machine, event, INTEL_LOAD_HELPER))
+		return -ENODATA;
+	if (extra)
+		event->extra_register = 1 + (int)description_number(extra, "register");
+	event->halves_counters = description_number(machine->facts, "threads_per_core") > 1 &&
+				 schedule_rule(pmu, "smt_erratum", event->code);
+	return event->code & INTEL_ANY_THREAD && paranoid_above(machine, 0) ? -EACCES : 0;
+}
+
+static bool excludes_anything(const struct perf_event_attr *attr)
+{
+	return attr->exclude_user || attr->exclude_kernel || attr->exclude_hv ||
+	       attr->exclude_idle || attr->exclude_host || attr->exclude_guest;
 }
 
 static int accept_ibs(const struct sim_machine *machine, struct sim_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 
-	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv || attr->exclude_idle ||
-	    attr->exclude_host || attr->exclude_guest)
+	if (excludes_anything(attr) || !is_sampling(event))
 		return -EINVAL;
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+		return -EOPNOTSUPP;
 	event->code = 0;
 	event->counters = 1;
-	return is_sampling(event) ? 0 : -EINVAL;
+	return 0;
 }
 
 static int accept_amd(const struct sim_machine *machine, struct sim_event *event)
@@ -175,7 +196,7 @@ static int accept_arm(const struct sim_machine *machine, struct sim_event *event
 	if (event->code == ARM_CHAIN ||
 	    (event->attr.config1 & ARM_WANTS_USER_READS && event->pid == -1))
 		return -EINVAL;
-	event->counters = schedule_constraint(event->pmu, event->code);
+	event->counters = schedule_constraint(event->pmu, event->code, false);
 	return 0;
 }
 
@@ -184,15 +205,30 @@ static int accept_spe(const struct sim_machine *machine, struct sim_event *event
 	if (event->attr.exclude_idle)
 		return -EOPNOTSUPP;
 	event->counters = 1;
-	return event->attr.freq ? -EINVAL : 0;
+	if (event->attr.freq)
+		return -EINVAL;
+	return event->attr.config & SPE_PRIVILEGED_DATA && paranoid_above(machine, 1) ? -EACCES : 0;
+}
+
+static int accept_msr(const struct sim_machine *machine, struct sim_event *event)
+{
+	event->code = event->attr.config;
+	return is_sampling(event) || excludes_anything(&event->attr) ? -EINVAL : 0;
+}
+
+static int accept_uncore(const struct sim_machine *machine, struct sim_event *event)
+{
+	event->counters = event->pmu->counters;
+	return event->cpu < 0 ? -EINVAL : accept_msr(machine, event);
 }
 
 static const struct {
 	const char *name;
 	int (*accept)(const struct sim_machine *machine, struct sim_event *event);
 } drivers[] = {
-	{ "intel", accept_x86 },     { "amd", accept_amd }, { "ibs-op", accept_ibs },
-	{ "ibs-fetch", accept_ibs }, { "arm", accept_arm }, { "spe", accept_spe },
+	{ "intel", accept_intel },   { "amd", accept_amd },	  { "ibs-op", accept_ibs },
+	{ "ibs-fetch", accept_ibs }, { "arm", accept_arm },	  { "spe", accept_spe },
+	{ "msr", accept_msr },	     { "uncore", accept_uncore },
 };
 
 int driver_accept(const struct sim_machine *machine, struct sim_event *event)
@@ -203,7 +239,8 @@ int driver_accept(const struct sim_machine *machine, struct sim_event *event)
 		return is_generic(&event->attr) ? -ENOENT : 0;
 	if (!pmu || (event->cpu >= 0 && !ids_contain(&pmu->cpus, event->cpu)))
 		return -ENOENT;
-	if (event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
+	if (event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK &&
+	    !description_number(pmu->facts, "sysfs/caps/branches"))
 		return -EOPNOTSUPP;
 	event->pmu = pmu;
 	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++) {
@@ -212,7 +249,7 @@ int driver_accept(const struct sim_machine *machine, struct sim_event *event)
 
 		int status = drivers[i].accept(machine, event);
 
-		event->rate = find_rate(event);
+		event->rate = script_rate(event, NULL);
 		return status;
 	}
 	sim_fail("the PMU %s has no known driver", pmu->name);

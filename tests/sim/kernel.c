@@ -23,11 +23,18 @@ static void read_host_cpus(struct ids *cpus)
 		sim_fail("cannot read the host's CPUs");
 }
 
-static void add_pmu(const char *name, struct json_object *facts)
+static void add_pmu(const char *name, struct json_object *facts, uint32_t instance)
 {
-	struct sim_pmu pmu = { name, (uint32_t)description_number(facts, "type"), facts };
+	struct sim_pmu pmu = { .type = (uint32_t)description_number(facts, "type") + instance,
+			       .facts = facts,
+			       .counters = description_bits(facts, "counters") };
 	const char *half = description_text(facts, "half");
 
+	snprintf(pmu.name, sizeof(pmu.name), "%s", name);
+	if (description_find(facts, "instances"))
+		snprintf(pmu.name, sizeof(pmu.name), "%s%u", name, instance);
+	if (description_number(booted.facts, "threads_per_core") < 2)
+		pmu.counters |= description_bits(facts, "counters_without_smt");
 	pmu.some_cores = *half;
 	for (size_t i = 0; i < booted.cpus.len; i++)
 		if ((!*half || text_equal(half, 2 * i < booted.cpus.len ? "first" : "second")) &&
@@ -60,7 +67,9 @@ void sim_boot(const char *name, const char *patch)
 	if (!description_find(booted.facts, "pmus"))
 		sim_fail("%s describes no PMUs", name);
 	json_object_object_foreach(description_find(booted.facts, "pmus"), pmu, facts)
-		add_pmu(pmu, facts);
+		for (uint32_t i = 0; facts && i < (description_number(facts, "instances") ?: 1);
+		     i++)
+			add_pmu(pmu, facts, i);
 	tree_create(&booted);
 	snprintf(sysfs_root, sizeof(sysfs_root), "%s/sys", booted.root);
 	snprintf(procfs_root, sizeof(procfs_root), "%s/proc", booted.root);
@@ -101,7 +110,7 @@ static int open_event(struct sim_machine *machine, struct sim_event *event, int 
 	event->share = 1;
 	event->fd = driver_accept(machine, event)	?:
 			    admit_place(machine, event) ?:
-							  backing_open(event);
+							  backing_open(machine, event);
 	return event->fd;
 }
 
@@ -115,7 +124,7 @@ int kernel_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group
 		return -ENOMEM;
 	*event = (struct sim_event){ *attr, pid ?: gettid(), cpu, flags };
 
-	int status = admit_request(machine, attr) ?: open_event(machine, event, group_fd);
+	int status = admit_request(machine, attr, flags) ?: open_event(machine, event, group_fd);
 
 	log_open(event, group_fd, status);
 	if (status < 0)
@@ -123,6 +132,7 @@ int kernel_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group
 	if (vec_push(&machine->events, event) < 0)
 		sim_fail("out of memory");
 	schedule_start(machine, take_pointer(event));
+	rings_refresh(machine);
 	return status;
 }
 
@@ -139,14 +149,20 @@ ssize_t kernel_read(int fd, void *buffer, size_t size)
 
 	if (length > 0)
 		backing_convert(machine, event, buffer);
+	rings_refresh(machine);
 	return length;
 }
 
 int kernel_ioctl(int fd, unsigned long request, unsigned long argument)
 {
 	auto_leave struct sim_machine *machine = enter();
-	const struct sim_event *target = *find_event(machine, fd);
+	struct sim_event *target = *find_event(machine, fd);
 
+	if (request == PERF_EVENT_IOC_ID && !description_number(machine->facts, "kernel/id_ioctl"))
+		return -ENOTTY;
+	if (request == PERF_EVENT_IOC_SET_OUTPUT)
+		target->ring =
+			(int)argument < 0 ? NULL : (*find_event(machine, (int)argument))->ring;
 	vec_for_each(each, &machine->events) {
 		struct sim_event *event = *each;
 
@@ -160,7 +176,46 @@ int kernel_ioctl(int fd, unsigned long request, unsigned long argument)
 	}
 	if (request == PERF_EVENT_IOC_ENABLE)
 		schedule_start(machine, target);
-	return real_ioctl(fd, request, argument);
+
+	int status = real_ioctl(fd, request, argument);
+
+	rings_refresh(machine);
+	return status;
+}
+
+int kernel_mmap(int fd, size_t size, int protection, off_t offset, void **pages)
+{
+	auto_leave struct sim_machine *machine = enter();
+
+	/* A real event's ring may take a simulated event's records too. */
+	vec_for_each(event, &machine->events)
+		if ((*event)->pmu)
+			return ring_attach(machine, *find_event(machine, fd), size, offset, pages);
+	return real_mmap(fd, size, protection, offset, pages);
+}
+
+void kernel_munmap(void *pages, size_t size)
+{
+	auto_leave struct sim_machine *machine = enter();
+
+	if (!ring_detach(machine, pages, size))
+		real_munmap(pages, size);
+}
+
+int kernel_poll(struct pollfd *fds, size_t count, uint64_t timeout_ns)
+{
+	int ready = real_poll(fds, count, timeout_ns);
+	auto_leave struct sim_machine *machine = enter();
+
+	rings_refresh(machine);
+	return ready;
+}
+
+uint64_t kernel_read_counter(uint32_t counter)
+{
+	auto_leave struct sim_machine *machine = enter();
+
+	return page_read_counter(machine, counter);
 }
 
 void kernel_close(int fd)
@@ -175,6 +230,11 @@ void kernel_close(int fd)
 	vec_for_each(event, events)
 		if ((*event)->leader == closed)
 			(*event)->leader = *event;
+	if (closed->ring && closed->ring->owner == closed)
+		closed->ring->owner = NULL;
+	map_for_each(total, &closed->sampled)
+		free(total->pointer);
+	map_free(&closed->sampled);
 	real_close(fd);
 }
 

@@ -1,6 +1,9 @@
 # The simulator takes over these calls, and passes some on to the real ones under other names.
 renames = []
-foreach call : ['perf_open', 'read', 'ioctl', 'close', 'cpuid', 'sysfs_root', 'procfs_root']
+foreach call : [
+  'perf_open', 'read', 'ioctl', 'close', 'mmap', 'munmap', 'poll', 'read_counter', 'cpuid',
+  'sysfs_root', 'procfs_root',
+]
   renames += '-Dkernel_@0@=real_@0@'.format(call)
 endforeach
 real_kernel = static_library('real_kernel', kernel_source, include_directories: includes, c_args: renames)
@@ -16,7 +19,12 @@ simulator = declare_dependency(
     'driver.c',
     'kernel.c',
     'log.c',
+    'page.c',
+    'ring.c',
+    'sample.c',
     'schedule.c',
+    'script.c',
+    'spe.c',
     'tree.c',
     include_directories: includes,
     c_args: machines,

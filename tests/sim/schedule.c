@@ -6,23 +6,58 @@
 /* For each event that wants a counter, those that it may use. */
 struct demand {
 	uint64_t counters[MOST_COUNTERS];
+	const struct sim_event *events[MOST_COUNTERS]; /* NULL for the kernel's own */
 	size_t len;
+	bool trial; /* the check at opening, which knows nothing of the other thread */
 };
 
-uint64_t schedule_constraint(const struct sim_pmu *pmu, uint64_t code)
+struct json_object *schedule_rule(const struct sim_pmu *pmu, const char *rules, uint64_t code)
 {
-	struct json_object *constraints = description_find(pmu->facts, "constraints");
+	struct json_object *list = description_find(pmu->facts, rules);
 
-	for (size_t i = 0; i < description_length(constraints); i++) {
-		struct json_object *rule = json_object_array_get_idx(constraints, i);
-		uint64_t masked = code & (uint64_t)(description_number(rule, "mask") ?: -1);
+	for (size_t i = 0; i < description_length(list); i++) {
+		struct json_object *rule = json_object_array_get_idx(list, i);
+		uint64_t masked =
+			code & ((uint64_t)description_number(rule, "mask") ?: ~INTEL_ANY_THREAD);
 		uint64_t first = (uint64_t)description_number(rule, "code");
 
 		if (masked >= first &&
 		    masked <= ((uint64_t)description_number(rule, "last") ?: first))
-			return description_bits(rule, "counters");
+			return rule;
 	}
-	return description_bits(pmu->facts, "counters");
+	return NULL;
+}
+
+uint64_t schedule_constraint(const struct sim_pmu *pmu, uint64_t code, bool precise)
+{
+	struct json_object *rule = precise ? schedule_rule(pmu, "precise_constraints", code) : NULL;
+
+	rule = rule ?: schedule_rule(pmu, "constraints", code);
+	if (description_find(rule, "counters"))
+		return description_bits(rule, "counters");
+	return pmu->counters | description_bits(rule, "also");
+}
+
+/* Events that want one value in an extra register share it. */
+static bool registers_suffice(const struct demand *demand, const struct sim_event *event)
+{
+	int64_t values = 0;
+	char path[48];
+
+	for (size_t i = 0; i < demand->len; i++) {
+		const struct sim_event *a = demand->events[i];
+		bool is_new = a && a->extra_register == event->extra_register;
+
+		for (size_t j = 0; is_new && j < i; j++) {
+			const struct sim_event *b = demand->events[j];
+
+			is_new = !b || b->extra_register != a->extra_register ||
+				 b->attr.config1 != a->attr.config1;
+		}
+		values += is_new;
+	}
+	snprintf(path, sizeof(path), "extra_registers/%d", event->extra_register - 1);
+	return values <= description_number(event->pmu->facts, path);
 }
 
 /* As the kernel does it: the most constrained events choose first, and prefer a fixed counter. */
@@ -38,16 +73,28 @@ static bool can_be_met(const struct demand *demand)
 				continue;
 			if (!open)
 				return false;
-			used |= UINT64_C(1) << (63 - __builtin_clzll(open));
+			used |= open >> FIRST_FIXED_COUNTER ? counter_highest(open) : open & -open;
 		}
+	}
+	for (size_t i = 0; i < demand->len; i++) {
+		const struct sim_event *event = demand->events[i];
+
+		if (event && event->extra_register && !registers_suffice(demand, event))
+			return false;
+		if (event && event->halves_counters && !demand->trial &&
+		    2 * __builtin_popcountll(used & event->pmu->counters) >
+			    __builtin_popcountll(event->pmu->counters))
+			return false;
 	}
 	return true;
 }
 
-static void demand_add(struct demand *demand, uint64_t counters)
+static void demand_add(struct demand *demand, uint64_t counters, const struct sim_event *event)
 {
-	if (counters && demand->len < MOST_COUNTERS)
-		demand->counters[demand->len++] = counters;
+	if (!counters || demand->len == MOST_COUNTERS)
+		return;
+	demand->events[demand->len] = event;
+	demand->counters[demand->len++] = counters;
 }
 
 /* Adds the whole of a group to @demand if it fits, and otherwise none of it. */
@@ -58,7 +105,7 @@ static bool add_group(const struct sim_machine *machine, struct demand *demand,
 
 	vec_for_each(event, &machine->events)
 		if ((*event)->leader == leader)
-			demand_add(&wider, (*event)->counters);
+			demand_add(&wider, (*event)->counters, *event);
 	if (!can_be_met(&wider))
 		return false;
 	*demand = wider;
@@ -67,10 +114,13 @@ static bool add_group(const struct sim_machine *machine, struct demand *demand,
 
 bool schedule_group_fits(const struct sim_machine *machine, const struct sim_event *event)
 {
-	struct demand demand = { 0 };
+	struct demand demand = { .trial = true };
 
-	demand_add(&demand, event->counters);
-	return add_group(machine, &demand, event->leader);
+	vec_for_each(member, &machine->events)
+		if ((*member)->leader == event->leader)
+			demand_add(&demand, (*member)->counters, *member);
+	demand_add(&demand, event->counters, event);
+	return can_be_met(&demand);
 }
 
 static const struct sim_pmu *group_pmu(const struct sim_machine *machine,
@@ -113,14 +163,15 @@ void schedule_start(const struct sim_machine *machine, const struct sim_event *s
 
 	if (!pmu)
 		return;
+
+	uint64_t cycles = driver_generic_code(pmu, PERF_COUNT_HW_CPU_CYCLES);
+
 	if (pmu->some_cores && started->cpu < 0)
 		presence = json_object_get_double(description_find(pmu->facts, "time_share"));
-	if (description_number(machine->facts, "sysctl/nmi_watchdog"))
-		demand_add(&pinned,
-			   schedule_constraint(pmu,
-					       driver_generic_code(pmu, PERF_COUNT_HW_CPU_CYCLES)));
+	if (description_number(machine->facts, "sysctl/nmi_watchdog") && cycles)
+		demand_add(&pinned, schedule_constraint(pmu, cycles, false), NULL);
 	for (size_t i = 0; i < (size_t)description_number(pmu->facts, "taken"); i++)
-		demand_add(&pinned, description_bits(pmu->facts, "counters"));
+		demand_add(&pinned, pmu->counters, NULL);
 	vec_for_each(each, &machine->events) {
 		struct sim_event *event = *each;
 

@@ -116,7 +116,8 @@ static void write_pmu(const struct sim_machine *machine, const struct sim_pmu *p
 	write_line(under(top.text, "type"), "%u", pmu->type);
 	write_value(top, description_find(pmu->facts, "sysfs"));
 	if (*cpus_file)
-		write_ids(under(top.text, "%s", cpus_file), pmu->cpus.at, pmu->cpus.len);
+		write_ids(under(top.text, "%s", cpus_file), pmu->cpus.at,
+			  has_driver(pmu, "uncore") ? 1 : pmu->cpus.len);
 }
 
 static void write_standing(const struct sim_machine *machine)
