@@ -1,4 +1,6 @@
 /* Putting events on counters, and taking turns when there are too few. */
+#include <stdio.h>
+
 #include "model.h"
 
 #define MOST_COUNTERS 64

@@ -100,6 +100,7 @@ static void write_topology(const struct sim_machine *machine)
 		size_t first = i - i % threads;
 
 		write_line(under(cpu.text, "topology/physical_package_id"), "0");
+		write_line(under(cpu.text, "cache/index0/coherency_line_size"), "64");
 		write_line(under(cpu.text, "topology/core_id"), "%zu", i / threads);
 		write_ids(under(cpu.text, "topology/thread_siblings_list"), &cpus->at[first],
 			  min_of(threads, cpus->len - first));

@@ -1,1 +1,1 @@
-simulated_unit_tests += ['sim/rules']
+simulated_unit_tests += ['sim/pages', 'sim/rules']

@@ -1,72 +1,10 @@
 /* The simulated kernel against the rules of the real one and its drivers. */
-#include <errno.h>
-#include <unistd.h>
-
-#include "base/clock.h"
+#include "events.h"
 #include "host/files.h"
-#include "host/kernel.h"
-#include "sim/sim.h"
-#include "unit.h"
-
-#define CYCLES HARDWARE(PERF_COUNT_HW_CPU_CYCLES)
-#define BRANCHES HARDWARE(PERF_COUNT_HW_BRANCH_INSTRUCTIONS)
-#define HARDWARE(id) .type = PERF_TYPE_HARDWARE, .config = (id)
-#define RAW(code) .type = PERF_TYPE_RAW, .config = (code)
-#define CACHE(cache, operation)                                                                    \
-	.type = PERF_TYPE_HW_CACHE,                                                                \
-	.config = PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8
-#define CLOCK .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK
-#define SAMPLED .sample_period = 1000000
-#define ATTR(...) ((struct perf_event_attr){ .size = sizeof(struct perf_event_attr), __VA_ARGS__ })
-#define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
-#define NO_WATCHDOG "{\"sysctl\": {\"nmi_watchdog\": 0}}"
-#define PART(name) "{\"parts\": [\"" name "\"]}"
 
 struct times {
 	uint64_t count, enabled, running;
 };
-
-static int opened[32];
-static size_t opened_count;
-
-static int open_at(struct perf_event_attr attr, pid_t pid, int cpu, int group_fd)
-{
-	int fd = kernel_perf_open(&attr, pid, cpu, group_fd, 0);
-
-	if (fd >= 0)
-		opened[opened_count++] = fd;
-	return fd;
-}
-
-static int open_in(struct perf_event_attr attr, int group_fd)
-{
-	return open_at(attr, 0, -1, group_fd);
-}
-
-static int close_all(void **state)
-{
-	while (opened_count)
-		kernel_close(opened[--opened_count]);
-	return 0;
-}
-
-/* 0 or the error. */
-static int try_open(struct perf_event_attr attr)
-{
-	int fd = open_in(attr, -1);
-
-	close_all(NULL);
-	return min_of(fd, 0);
-}
-
-static void boot(const char *name, const char *patch)
-{
-	close_all(NULL);
-	sim_boot("vm-no-pmu", NULL);
-	if (try_open(ATTR(CLOCK)) < 0)
-		skip(); /* the real kernel denies perf events */
-	sim_boot(name, patch);
-}
 
 /* Opens a group of as many events as it will take, and gives their number. */
 static int fill_group(struct perf_event_attr attr)
@@ -81,11 +19,9 @@ static int fill_group(struct perf_event_attr attr)
 
 static struct times read_after_work(int fd)
 {
-	uint64_t end = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) + 2 * NS_PER_MS;
 	struct times times;
 
-	while (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) < end)
-		continue;
+	work(2);
 	assert_int_equal(kernel_read(fd, &times, sizeof(times)), sizeof(times));
 	return times;
 }
@@ -228,6 +164,72 @@ static void topdown_metrics_need_slots_as_leader(void **state)
 	assert_true(open_in(ATTR(RAW(0x8000)), open_in(ATTR(RAW(0x400)), -1)) >= 0);
 }
 
+static void without_smt_a_thread_has_all_counters(void **state)
+{
+	boot("skylake-sp", PART("no-smt"));
+	assert_int_equal(fill_group(ATTR(BRANCHES)), 8);
+	assert_int_equal(fill_group(ATTR(RAW(0x81d0))), 4);
+}
+
+static void a_group_holds_two_offcore_values(void **state)
+{
+	boot("sapphire-rapids", NULL);
+
+	int leader = open_in(ATTR(RAW(0x12a), .config1 = 1), -1);
+
+	assert_true(open_in(ATTR(RAW(0x12a), .config1 = 2), leader) >= 0);
+	assert_true(open_in(ATTR(RAW(0x12a), .config1 = 1), leader) >= 0);
+	assert_int_equal(open_in(ATTR(RAW(0x12a), .config1 = 3), leader), -EINVAL);
+}
+
+static void ivy_bridge_halves_its_counters_for_memory_events(void **state)
+{
+	boot("ivy-bridge", NULL);
+	assert_int_equal(fill_group(ATTR(RAW(0x1d1), .read_format = TIMES)), 4);
+	assert_share(opened[0], 0);
+	boot("ivy-bridge", PART("no-smt"));
+	fill_group(ATTR(RAW(0x1d1), .read_format = TIMES));
+	assert_share(opened[0], 1);
+}
+
+static void the_other_thread_is_for_the_privileged(void **state)
+{
+	boot("skylake-sp", PART("unprivileged"));
+	assert_int_equal(try_open(ATTR(RAW(0x20003c), .exclude_kernel = 1)), -EACCES);
+}
+
+static void golden_cove_samples_loads_behind_a_helper(void **state)
+{
+	struct perf_event_attr loads =
+		ATTR(RAW(0x1cd), SAMPLED, .precise_ip = 2, .sample_type = PERF_SAMPLE_DATA_SRC);
+
+	boot("sapphire-rapids", NULL);
+	assert_int_equal(try_open(loads), -ENODATA);
+	assert_true(open_in(loads, open_in(ATTR(RAW(0x8203)), -1)) >= 0);
+}
+
+static void uncore_events_follow_no_task(void **state)
+{
+	boot("kunpeng-920", NULL);
+	assert_int_equal(try_open(ATTR(.type = 23, .config = 1)), -EINVAL);
+	assert_int_equal(open_at(ATTR(.type = 23, .exclude_kernel = 1), -1, 0, -1), -EINVAL);
+	assert_int_equal(open_at(ATTR(.type = 24), -1, 0, -1), -ENOENT);
+}
+
+static void linux_3_10_lacks_what_came_later(void **state)
+{
+	uint64_t id;
+
+	boot("ivy-bridge", PART("linux-3.10"));
+	assert_int_equal(kernel_perf_open(&ATTR(CLOCK), 0, -1, -1, PERF_FLAG_FD_CLOEXEC), -EINVAL);
+	assert_int_equal(try_open(ATTR(CLOCK, .mmap2 = 1)), -EINVAL);
+	assert_int_equal(try_open(ATTR(CLOCK, .inherit = 1, .read_format = PERF_FORMAT_GROUP)),
+			 -EINVAL);
+	assert_int_equal(
+		kernel_ioctl(open_in(ATTR(CLOCK), -1), PERF_EVENT_IOC_ID, (unsigned long)&id),
+		-ENOTTY);
+}
+
 static void paranoid_levels_bind_ordinary_users(void **state)
 {
 	boot("skylake-sp", PART("unprivileged"));
@@ -292,6 +294,13 @@ int main(void)
 		cmocka_unit_test(precise_events_follow_each_vendor),
 		cmocka_unit_test(hybrid_pmus_keep_to_their_own_cores),
 		cmocka_unit_test(topdown_metrics_need_slots_as_leader),
+		cmocka_unit_test(without_smt_a_thread_has_all_counters),
+		cmocka_unit_test(a_group_holds_two_offcore_values),
+		cmocka_unit_test(ivy_bridge_halves_its_counters_for_memory_events),
+		cmocka_unit_test(the_other_thread_is_for_the_privileged),
+		cmocka_unit_test(golden_cove_samples_loads_behind_a_helper),
+		cmocka_unit_test(uncore_events_follow_no_task),
+		cmocka_unit_test(linux_3_10_lacks_what_came_later),
 		cmocka_unit_test(paranoid_levels_bind_ordinary_users),
 		cmocka_unit_test(an_old_kernel_refuses_newer_attributes),
 		cmocka_unit_test(the_sample_rate_has_a_limit),
