@@ -24,5 +24,9 @@ command_sources += files(
   'source.c',
   'store.c',
   'tables.c',
+  'types/data.c',
+  'types/globals.c',
+  'types/layout.c',
+  'types/pointers.c',
   'unit.c',
 )
