@@ -6,6 +6,20 @@ subdir('host')
 subdir('event')
 subdir('count')
 
+# Neither part holds host/kernel.c, so that the tests can link the simulator in its place.
+library_part = static_library(
+  'library_part',
+  library_sources,
+  include_directories: includes,
+  dependencies: library_dependencies,
+  c_args: ['-ffunction-sections', '-fdata-sections', '-fno-semantic-interposition'],
+  pic: true,
+  override_options: ['b_lto=false'], # lib/ hides the symbols of its machine code
+)
+if not with_command
+  subdir_done()
+endif
+
 command_sources = []
 subdir('target')
 subdir('stream')
@@ -17,14 +31,6 @@ subdir('analysis')
 subdir('render')
 subdir('cli')
 
-# Neither part holds host/kernel.c, so that the tests can link the simulator in its place.
-library_part = static_library(
-  'library_part',
-  library_sources,
-  include_directories: includes,
-  dependencies: library_dependencies,
-  pic: true,
-)
 command_part = static_library(
   'command_part',
   command_sources,

@@ -24,7 +24,8 @@ int kernel_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group
 
 ssize_t kernel_read(int fd, void *buffer, size_t size)
 {
-	return or_errno(read(fd, buffer, size));
+	/* Not read(), which would let a thread be cancelled inside a region marker. */
+	return or_errno(syscall(SYS_read, fd, buffer, size));
 }
 
 int kernel_ioctl(int fd, unsigned long request, unsigned long argument)
@@ -69,6 +70,11 @@ uint64_t kernel_read_counter(uint32_t counter)
 	return (uint64_t)high << 32 | low;
 }
 
+uint64_t kernel_read_ticks(void)
+{
+	return __builtin_ia32_rdtsc();
+}
+
 bool kernel_cpuid(uint32_t leaf, uint32_t subleaf, uint32_t registers[4])
 {
 	__cpuid_count(leaf, subleaf, registers[0], registers[1], registers[2], registers[3]);
@@ -108,6 +114,14 @@ uint64_t kernel_read_counter(uint32_t counter)
 		break;
 	}
 	return count;
+}
+
+uint64_t kernel_read_ticks(void)
+{
+	uint64_t ticks;
+
+	__asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+	return ticks;
 }
 
 bool kernel_cpuid(uint32_t leaf, uint32_t subleaf, uint32_t registers[4])

@@ -30,6 +30,9 @@ int kernel_poll(struct pollfd *fds, size_t count, uint64_t timeout_ns);
 /* Reads the counter that an event's page names as index - 1: rdpmc on x86-64, mrs on arm64. */
 uint64_t kernel_read_counter(uint32_t counter);
 
+/* The clock that an event's page converts to time: the TSC on x86-64, CNTVCT on arm64. */
+uint64_t kernel_read_ticks(void);
+
 /* EAX, EBX, ECX and EDX of a CPUID leaf. False on a machine that has no such instruction. */
 bool kernel_cpuid(uint32_t leaf, uint32_t subleaf, uint32_t registers[4]);
 
