@@ -23,22 +23,34 @@ add_project_arguments(
 )
 
 includes = include_directories('include', 'src')
-library_dependencies = [cc.find_library('m'), dependency('json-c', version: '>=0.15')]
-command_dependencies = library_dependencies + [
-  dependency('libdw'),
-  dependency('libelf'),
-  cc.find_library('iberty'),
-  cc.find_library('Zydis'),
-  dependency('libdeflate'),
-  dependency('liblzma'),
-  dependency('libzstd'),
-  dependency('zlib'),
+library_dependencies = [
+  cc.find_library('m'),
+  dependency('json-c', version: '>=0.15'),
   dependency('threads'),
 ]
+
+with_command = get_option('command').disable_auto_if(meson.is_subproject()).allowed()
+if with_command
+  command_dependencies = library_dependencies + [
+    dependency('libdw'),
+    dependency('libelf'),
+    cc.find_library('iberty'),
+    cc.find_library('Zydis'),
+    dependency('libdeflate'),
+    dependency('liblzma'),
+    dependency('libzstd'),
+    dependency('zlib'),
+  ]
+endif
 
 embed = find_program('scripts/embed')
 subdir('models')
 subdir('src')
+subdir('lib')
+if not with_command
+  subdir_done()
+endif
+
 tacho = executable('tacho', main_source, kernel_source, dependencies: parts, install: true)
 
 subdir('examples')
