@@ -1,4 +1,10 @@
 command_sources += files(
+  'counts/catalogue.c',
+  'counts/counts.c',
+  'counts/gaps.c',
+  'counts/meaning.c',
+  'counts/metrics.c',
+  'counts/repeats.c',
   'diagnose/diagnosis.c',
   'diagnose/faults.c',
   'diagnose/hot_code.c',

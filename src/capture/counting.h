@@ -16,6 +16,9 @@ struct counting_options {
 	bool no_inherit;  /* threads and processes that start later are left out */
 	bool each_pmu; /* a count for each event of the list, not each request: no sum over PMUs */
 	bool substitutes; /* take from rusage and procfs what perf events are denied */
+	/* In place of the target's cgroup, each a scope of its own; "" is none. They must last. */
+	struct names cgroups;
+	bool cgroup_per_request; /* the first has the first request alone, and so on */
 };
 
 struct counting;

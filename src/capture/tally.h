@@ -31,6 +31,9 @@ struct scope {
 	const char *cgroup; /* NULL unless the counts are a cgroup's, whatever the split */
 };
 
+/* An order for the scopes of one split. */
+int scope_compare(const struct scope *a, const struct scope *b);
+
 /* Why counts are absent, replaced or partial. */
 struct gap {
 	const char *cause;
@@ -54,7 +57,7 @@ struct count {
 /* The counts of one scope during one period. */
 struct tally {
 	struct scope scope;
-	size_t run;	/* counting from 0, in a file that has several */
+	size_t run;	/* counting from 1 in a file that has several; else 0 */
 	double time;	/* the interval's end, in seconds from the start; NAN for a whole run */
 	double seconds; /* the period's length; NAN where unknown */
 	struct VEC_OF(struct count) counts;

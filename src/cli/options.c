@@ -73,6 +73,18 @@ int option_seconds(void *field, const char *text, struct tacho_error *err)
 	return error_set(err, EINVAL, "'%s' is not a time above 0, such as 5, 0.5 or 200ms", text);
 }
 
+int option_milliseconds(void *field, const char *text, struct tacho_error *err)
+{
+	char with_unit[64];
+	bool plain = !text[strspn(text, "0123456789.")] && strlen(text) < sizeof(with_unit) - 2;
+
+	snprintf(with_unit, sizeof(with_unit), "%sms", text);
+	if (option_seconds(field, plain ? with_unit : text, NULL) < 0)
+		return error_set(err, EINVAL, "'%s' is not a time above 0, such as 500 or 2s",
+				 text);
+	return 0;
+}
+
 /* The tables as getopt_long() wants them. */
 struct parser {
 	struct option longs[OPTIONS_LIMIT + 2];

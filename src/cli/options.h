@@ -35,6 +35,9 @@ int option_positive(void *field, const char *text, struct tacho_error *err); /* 
 int option_ids(void *field, const char *text, struct tacho_error *err);	     /* struct ids */
 int option_seconds(void *field, const char *text, struct tacho_error *err);  /* uint64_t ns */
 
+/* Like option_seconds(), but a plain number is in milliseconds, as perf's are. */
+int option_milliseconds(void *field, const char *text, struct tacho_error *err);
+
 #define OPTIONS_WANT_HELP 0
 
 /*

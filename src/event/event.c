@@ -7,7 +7,6 @@
 #include "event/probes.h"
 
 #define BLANKS " \t\r\n"
-#define MODIFIERS "ukhGHIDeWpP"
 #define MOST_PRECISE 3
 
 struct parser {
@@ -89,7 +88,7 @@ static int unknown_modifier(const struct parser *p, const char *letters)
 {
 	error_describe(p->err, EINVAL, "unknown modifier '%s' in the events '%s'", letters,
 		       p->text);
-	error_remedy(p->err, "the modifiers are the letters " MODIFIERS
+	error_remedy(p->err, "the modifiers are the letters " EVENT_MODIFIERS
 			     "; :u counts user space alone, :k the kernel");
 	return -EINVAL;
 }
@@ -103,7 +102,7 @@ static int parse_modifiers(struct parser *p, struct events *events, size_t first
 	if (!letters)
 		return error_no_memory(p->err);
 	letters += *letters == ':';
-	if (letters[strspn(letters, MODIFIERS ":")])
+	if (letters[strspn(letters, EVENT_MODIFIERS ":")])
 		return unknown_modifier(p, letters);
 	for (size_t i = first; status == 0 && i < events->len; i++)
 		status = apply_modifiers(&events->at[i], letters, p->err);
@@ -116,7 +115,8 @@ static char *take_name(struct parser *p, const char *ends)
 	const char *start = p->at;
 	char *name = take_until(p, ends), *colon;
 
-	while (name && (colon = strrchr(name, ':')) && !colon[1 + strspn(colon + 1, MODIFIERS)]) {
+	while (name && (colon = strrchr(name, ':')) &&
+	       !colon[1 + strspn(colon + 1, EVENT_MODIFIERS)]) {
 		*colon = '\0';
 		p->at = start + (colon - name);
 	}

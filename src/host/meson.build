@@ -6,5 +6,6 @@ library_sources += files(
   'machine.c',
   'pmu.c',
   'task.c',
+  'topology.c',
   'tracepoint.c',
 )

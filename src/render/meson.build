@@ -1,8 +1,12 @@
 command_sources += files(
+  'count_rows.c',
   'csv.c',
+  'perf_stat.c',
   'render.c',
+  'text/counts.c',
   'text/diagnose.c',
   'text/doctor.c',
+  'text/list.c',
   'text/record.c',
   'text/screen.c',
   'text/sections.c',

@@ -7,6 +7,8 @@
 
 struct render_options {
 	size_t rows; /* the most rows of a ranking that text shows; 0 for each view's own choice */
+	const char *separator; /* between the fields of format_perf_separated */
+	bool continued; /* an earlier part of the report has been written, with the headings */
 };
 
 struct format {
@@ -17,6 +19,9 @@ struct format {
 };
 
 extern const struct format format_text, format_json, format_csv;
+
+/* The layouts of perf stat -x and -j, for a result's counters. They have no name to find. */
+extern const struct format format_perf_separated, format_perf_json;
 
 /* The format called @name, or NULL with the nearest names in @err. */
 const struct format *format_find(const char *name, struct tacho_error *err);

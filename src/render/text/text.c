@@ -7,10 +7,8 @@ static const struct view {
 	void (*draw)(struct screen *screen, const struct result *result,
 		     const struct render_options *options);
 } views[] = {
-	{ "diagnose", view_diagnose },
-	{ "record", view_record },
-	{ "doctor", view_doctor },
-	{ NULL, NULL },
+	{ "diagnose", view_diagnose }, { "record", view_record }, { "doctor", view_doctor },
+	{ "list", view_list },	       { "stat", view_stat },	  { NULL, NULL },
 };
 
 static int render_text(const struct result *result, const struct render_options *options, FILE *out,

@@ -13,6 +13,10 @@ void view_record(struct screen *screen, const struct result *result,
 		 const struct render_options *options);
 void view_doctor(struct screen *screen, const struct result *result,
 		 const struct render_options *options);
+void view_list(struct screen *screen, const struct result *result,
+	       const struct render_options *options);
+void view_stat(struct screen *screen, const struct result *result,
+	       const struct render_options *options);
 
 /* Sections that several views share. Each prints nothing if its table is empty. */
 
@@ -22,6 +26,9 @@ void section_run(struct screen *screen, const struct result *result);
 /* The findings from index @first on. */
 void section_findings(struct screen *screen, const struct result *result, size_t first);
 void section_notes(struct screen *screen, const struct result *result);
+
+/* The counters that have a value, and their metrics, in one list. */
+void section_counts(struct screen *screen, const struct result *result);
 
 /* Where the time went. @rows is 0 for the few that matter. */
 void section_time(struct screen *screen, const struct result *result);

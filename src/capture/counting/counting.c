@@ -1,0 +1,411 @@
+#include "base/clock.h"
+#include "base/error.h"
+#include "capture/counting/state.h"
+#include "event/open.h"
+#include "host/access.h"
+#include "host/cgroup.h"
+
+#define THREADS_PERIOD_NS (10 * NS_PER_MS)
+#define USUAL_PERIOD_NS (100 * NS_PER_MS)
+#define FOLLOWING_SHARE 20 /* looking takes at most one part in so many of the time */
+
+static int take_events(struct counting *counting, const struct event_list *list)
+{
+	size_t count = list->events.len;
+
+	if (!count)
+		return 0;
+	if (!vec_extend(&counting->events, count) || !vec_extend(&counting->scratch, count) ||
+	    !vec_extend(&counting->parts, counting->options.each_pmu ? count : list->requests))
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++) {
+		const struct event *event = &list->events.at[i];
+
+		counting->events.at[i].event = *event;
+		if (vec_push(&counting->parts.at[counting->options.each_pmu ? i : event->request],
+			     (int)i) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int add_cgroup(struct counting *counting, const char *name, struct tacho_error *err)
+{
+	struct counted_cgroup *cgroup = vec_extend(&counting->cgroups, 1);
+
+	if (!cgroup)
+		return error_no_memory(err);
+	cgroup->name = name && *name ? name : NULL;
+	cgroup->fd = cgroup->name ? cgroup_open(name, err) : -1;
+	return cgroup->name ? min_of(cgroup->fd, 0) : 0;
+}
+
+static int open_cgroups(struct counting *counting, struct tacho_error *err)
+{
+	const struct names *names = &counting->options.cgroups;
+	int status =
+		names->len ? 0 : add_cgroup(counting, target_spec(counting->target)->cgroup, err);
+
+	vec_for_each(name, names)
+		status = status ?: add_cgroup(counting, *name, err);
+	return status;
+}
+
+static void close_sites(void *context)
+{
+	struct counting *counting = context;
+
+	vec_for_each(site, &counting->sites) {
+		site_close(*site);
+		free(*site);
+	}
+	vec_for_each(witness, &counting->witnesses)
+		group_close(&witness->clock);
+	counting->sites.len = counting->witnesses.len = 0;
+}
+
+static void start_over(void *context)
+{
+	struct counting *counting = context;
+
+	close_sites(counting);
+	counting->descriptors_wanted = 0;
+}
+
+/* Out of descriptors, it goes on, to learn how many are needed. */
+static int settle(struct counting *counting, int status, struct tacho_error *err)
+{
+	if (status == -ENOMEM)
+		return error_no_memory(err);
+	if (status != -EMFILE)
+		return 0;
+	counting->out_of_descriptors = true;
+	close_sites(counting);
+	return 0;
+}
+
+static int open_site(void *context, const struct target_site *at, struct tacho_error *err)
+{
+	struct counting *counting = context;
+
+	return settle(counting,
+		      at->cpu < 0 ? site_open_thread(counting, at) :
+				    site_open_cpu(counting, at->cpu),
+		      err);
+}
+
+static int open_sites(struct counting *counting, struct tacho_error *err)
+{
+	const struct counting_options *options = &counting->options;
+	struct target_opener opener = { open_site, start_over, counting };
+	enum target_kind kind = target_kind(counting->target);
+	bool by_thread = options->split == SPLIT_THREAD;
+	int status = 0;
+
+	if (by_thread && kind == TARGET_CPUS)
+		threads_follow(counting);
+	else if (by_thread && kind == TARGET_COMMAND && !options->intervals && !options->no_inherit)
+		status = exits_open(counting, err);
+	else
+		status = target_attach(counting->target, &opener, err);
+	status = status ?: settle(counting, site_open_shared(counting), err);
+	if (status == 0 && counting->out_of_descriptors)
+		return event_explain_descriptors(counting->descriptors_wanted, err);
+	return status;
+}
+
+static bool needs_usage(const struct counting *counting)
+{
+	bool needed = false;
+
+	vec_for_each(counted, &counting->events) {
+		const struct event *event = &counted->event;
+
+		if (event->attr.type == EVENT_TYPE_TIME)
+			needed |= event->attr.config != EVENT_DURATION;
+		else if (event->attr.type == PERF_TYPE_SOFTWARE && counting->options.substitutes)
+			needed |= !counted->opened || event_is_blind(event);
+	}
+	return needed && target_kind(counting->target) != TARGET_CPUS;
+}
+
+/* Whether the kernel starts the counting, at the command's exec. */
+static bool starts_at_exec(const struct counting *counting)
+{
+	return target_kind(counting->target) == TARGET_COMMAND && !counting->options.paused;
+}
+
+int counting_open(struct target *target, const struct event_list *list,
+		  const struct counting_options *options, struct counting **opened,
+		  struct tacho_error *err)
+{
+	auto_counting struct counting *counting = calloc(1, sizeof(*counting));
+
+	if (!counting)
+		return error_no_memory(err);
+	counting->target = target;
+	counting->options = *options;
+	if (take_events(counting, list) < 0)
+		return error_no_memory(err);
+
+	int status = open_cgroups(counting, err) ?: open_sites(counting, err);
+
+	if (status < 0)
+		return status;
+	vec_for_each(counted, &counting->events)
+		if (counted->event.kernel_denied && !counting->kernel_denial.code)
+			access_explain_perf(EACCES, ACCESS_KERNEL, 0, &counting->kernel_denial);
+	counting_enable(counting, !options->paused);
+	counting->started = true;
+	*opened = take_pointer(counting);
+	return 0;
+}
+
+void counting_free(struct counting *counting)
+{
+	close_sites(counting);
+	if (counting->exits)
+		exits_free(counting->exits);
+	usage_free(&counting->usage);
+	vec_for_each(cgroup, &counting->cgroups)
+		if (cgroup->fd >= 0)
+			close(cgroup->fd);
+	vec_for_each(part, &counting->parts)
+		vec_free(part);
+	vec_free(&counting->parts);
+	vec_free(&counting->cgroups);
+	vec_free(&counting->sites);
+	vec_free(&counting->witnesses);
+	vec_free(&counting->scratch);
+	vec_free(&counting->events);
+	free(counting);
+}
+
+int counting_check(const struct counting *counting, struct tacho_error *err)
+{
+	const struct tacho_error *refusal = NULL;
+
+	vec_for_each(counted, &counting->events) {
+		if (counted->opened || counted->event.attr.type == EVENT_TYPE_TIME)
+			return 0;
+		if (!refusal && counted->refusal.code)
+			refusal = &counted->refusal;
+	}
+	if (!refusal || needs_usage(counting))
+		return 0;
+	if (err)
+		*err = *refusal;
+	return -refusal->code;
+}
+
+/* A command's run is timed by the target, and so leaves out the time taken to report it. */
+static uint64_t counting_now(const struct counting *counting)
+{
+	const struct target_outcome *outcome = target_outcome(counting->target);
+
+	if (target_kind(counting->target) == TARGET_COMMAND && outcome->command_ended)
+		return outcome->started_ns + outcome->elapsed_ns;
+	return clock_now_ns();
+}
+
+static uint64_t active_ns(const struct counting *counting, uint64_t now)
+{
+	uint64_t since = counting->enabled_at_ns;
+
+	if (starts_at_exec(counting))
+		since = max_of(since, target_outcome(counting->target)->started_ns);
+	return counting->earlier_active_ns + (counting->enabled && now > since ? now - since : 0);
+}
+
+void counting_enable(struct counting *counting, bool enable)
+{
+	bool at_exec = !counting->started && starts_at_exec(counting);
+
+	if (enable == counting->enabled)
+		return;
+	if (enable && !counting->was_enabled && needs_usage(counting))
+		usage_start(&counting->usage, counting->target, at_exec);
+	counting->enabled_at_ns = enable ? clock_now_ns() : counting->enabled_at_ns;
+	vec_for_each(site, &counting->sites)
+		if (!at_exec || (*site)->shared)
+			site_enable(*site, enable);
+	counting->earlier_active_ns = active_ns(counting, counting_now(counting));
+	counting->enabled = enable;
+	counting->was_enabled = true;
+}
+
+uint64_t counting_follow(struct counting *counting)
+{
+	enum target_kind kind = target_kind(counting->target);
+	bool by_thread = counting->options.split == SPLIT_THREAD;
+	uint64_t start = clock_now_ns();
+
+	if (!by_thread && kind != TARGET_CPUS && !counting->usage.target)
+		return UINT64_MAX;
+	if (start < counting->follow_ns)
+		return counting->follow_ns - start;
+	if (counting->exits)
+		exits_drain(counting);
+	else if (by_thread)
+		threads_follow(counting);
+	else if (kind == TARGET_CPUS)
+		cpus_follow(counting, false);
+	usage_look(&counting->usage);
+
+	uint64_t end = clock_now_ns();
+	uint64_t period = by_thread ? THREADS_PERIOD_NS : USUAL_PERIOD_NS;
+
+	/* The wall clock also runs while tacho waits for a CPU, so one slow look proves little. */
+	period = min_of(max_of(period, (end - start) * FOLLOWING_SHARE), 10 * period);
+	counting->follow_ns = end + period;
+	return period;
+}
+
+static void read_sites(struct counting *counting)
+{
+	if (counting->exits)
+		exits_finish(counting);
+	vec_for_each(site, &counting->sites) {
+		site_read(counting, *site);
+		if (counting->options.split == SPLIT_THREAD && !(*site)->closed)
+			threads_name(*site);
+	}
+}
+
+static int compare_sites(const void *a, const void *b)
+{
+	const struct site *left = *(struct site *const *)a, *right = *(struct site *const *)b;
+
+	return scope_compare(&left->scope, &right->scope) ?:
+		       compare_numbers(left->at.cpu, right->at.cpu);
+}
+
+static bool site_is_reported(const struct counting *counting, const struct site *site,
+			     enum counting_period period)
+{
+	bool ran = site->shared || !site->slots[0].opened;
+
+	if (site->closing_reported && (period == COUNTING_INTERVAL || counting->exits))
+		return false;
+	if (counting->options.split != SPLIT_THREAD || target_kind(counting->target) != TARGET_CPUS)
+		return true;
+	/* Most of a machine's threads sleep. */
+	for (size_t i = 0; i < counting->events.len; i++)
+		ran |= site->slots[i].now.enabled_ns > site->slots[i].reported.enabled_ns;
+	return ran;
+}
+
+/* @shape has the time and the length of the period. */
+static int add_tally(const struct counting *counting, struct site *const *sites, size_t count,
+		     enum counting_period period, const struct tally *shape,
+		     struct tallies *tallies)
+{
+	struct value duration = { round(shape->seconds * (double)NS_PER_S) };
+
+	if (vec_push(tallies, *shape) < 0)
+		return -ENOMEM;
+
+	struct tally *tally = &tallies->at[tallies->len - 1];
+
+	if (count) {
+		tally->scope = sites[0]->scope;
+		tally->scope.cgroup = tallies_string(tallies, tally->scope.cgroup);
+		tally->scope.comm =
+			tallies_string(tallies, *sites[0]->comm ? sites[0]->comm : NULL);
+	}
+	for (size_t i = 0; i < count; i++)
+		tally->scope.cpus +=
+			sites[i]->at.cpu >= 0 && (!i || sites[i]->at.cpu != sites[i - 1]->at.cpu);
+	if (sum_sites(counting, sites, count, period, tallies, tally) < 0)
+		return -ENOMEM;
+	tally_substitute(tally, "duration_time", duration, NULL);
+	usage_fill(&counting->usage, period == COUNTING_INTERVAL, counting->options.substitutes,
+		   tally);
+	return 0;
+}
+
+static int add_tallies(struct counting *counting, enum counting_period period,
+		       const struct tally *shape, struct tallies *tallies)
+{
+	auto_vec struct VEC_OF(struct site *) sites = { 0 };
+	int status = 0;
+
+	vec_for_each(site, &counting->sites)
+		if (site_is_reported(counting, *site, period) && vec_push(&sites, *site) < 0)
+			return -ENOMEM;
+	vec_sort(&sites, compare_sites);
+	if (!sites.len && counting->options.split == SPLIT_NONE)
+		return add_tally(counting, NULL, 0, period, shape, tallies);
+	for (size_t first = 0, end = 0; status == 0 && first < sites.len; first = end) {
+		while (end < sites.len &&
+		       !scope_compare(&sites.at[first]->scope, &sites.at[end]->scope))
+			end++;
+		status = add_tally(counting, &sites.at[first], end - first, period, shape, tallies);
+	}
+	return status;
+}
+
+static void end_interval(struct counting *counting)
+{
+	size_t kept = 0;
+
+	vec_for_each(each, &counting->sites) {
+		struct site *site = *each;
+
+		for (size_t i = 0; i < counting->events.len; i++)
+			site->slots[i].reported = site->slots[i].now;
+		site->closing_reported = site->closed;
+		/* A long run sees any number of threads. */
+		if (site->closed && counting->options.split == SPLIT_THREAD && !counting->exits)
+			free(site);
+		else
+			counting->sites.at[kept++] = site;
+	}
+	counting->sites.len = kept;
+	usage_end_interval(&counting->usage);
+}
+
+int counting_read(struct counting *counting, enum counting_period period, struct tallies *tallies,
+		  struct tacho_error *err)
+{
+	read_sites(counting);
+
+	uint64_t now = counting_now(counting), active = active_ns(counting, now);
+	struct tally shape = { .time = NAN, .seconds = ns_to_seconds(active) };
+
+	if (counting->witnesses.len)
+		cpus_follow(counting, true);
+	usage_look(&counting->usage);
+	if (period == COUNTING_INTERVAL) {
+		shape.time = ns_to_seconds(now - target_outcome(counting->target)->started_ns);
+		shape.seconds = ns_to_seconds(active - counting->reported_active_ns);
+		counting->reported_active_ns = active;
+	}
+	if (add_tallies(counting, period, &shape, tallies) < 0)
+		return error_no_memory(err);
+	if (period == COUNTING_INTERVAL)
+		end_interval(counting);
+	return 0;
+}
+
+void counting_describe(const struct counting *counting, struct result *result)
+{
+	if (counting->changed_cpus)
+		result_note(
+			result, "Some CPUs were counted for part of the run only.",
+			"CPUs went offline or came online, and each was counted from when tacho "
+			"saw it.",
+			"");
+	if (counting->late_threads)
+		result_note(
+			result, "Threads born during the run lack their first moments.",
+			"Each is counted from when tacho saw it, and the shortest are never seen.",
+			"Start the program under tacho, without -I: that counts every thread "
+			"from its birth.");
+	if (counting->missed_threads)
+		result_note(result,
+			    result_printf(result, "At least %zu threads were not counted.",
+					  counting->missed_threads),
+			    "There were no file descriptors left for their events.",
+			    "Raise the limit (ulimit -n), or count fewer events.");
+}

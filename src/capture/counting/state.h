@@ -1,0 +1,109 @@
+/* What the parts of a counting run share. */
+#pragma once
+
+#include "capture/counting.h"
+#include "capture/counting/usage.h"
+#include "count/group.h"
+#include "host/task.h"
+
+/* One event at one site. */
+struct slot {
+	bool wanted;
+	bool opened;
+	bool evicted; /* pinned, and it lost its counter */
+	struct reading now;
+	struct reading reported; /* at the end of the last interval */
+};
+
+struct site_group {
+	struct group group;
+	struct VEC_OF(size_t) events; /* of its members */
+};
+
+/* A thread, or a CPU for as long as it stays online. It keeps its readings once closed. */
+struct site {
+	struct target_site at;
+	struct scope scope;
+	char comm[TASK_NAME_SIZE];
+	bool shared; /* it has the events of the PMUs outside the cores, and no others */
+	bool closed;
+	bool closing_reported;
+	struct VEC_OF(struct site_group) groups;
+	struct slot slots[]; /* one for each event */
+};
+
+struct counted_event {
+	struct event event; /* as the kernel took it */
+	bool opened;	    /* anywhere */
+	struct tacho_error refusal;
+};
+
+struct counted_cgroup {
+	const char *name; /* NULL for whole CPUs */
+	int fd;
+};
+
+/* A clock that stops for good when its CPU goes offline, as the CPU's other events do. */
+struct cpu_witness {
+	struct group clock;
+	uint64_t enabled_ns; /* what it read at */
+	uint64_t looked_ns;
+};
+
+struct counting {
+	struct target *target;
+	struct counting_options options;
+	struct VEC_OF(struct counted_event) events;
+	struct VEC_OF(struct ids) parts; /* for each count of a tally, the events that it sums */
+	struct VEC_OF(struct counted_cgroup) cgroups;
+	struct VEC_OF(struct site *) sites;
+	struct VEC_OF(struct reading) scratch;
+	struct VEC_OF(struct cpu_witness) witnesses;
+	struct exits *exits;
+	struct usage usage;
+	struct tacho_error kernel_denial;
+	size_t descriptors_wanted;
+	bool out_of_descriptors;
+	bool started; /* sites that open from now on are late */
+	bool enabled, was_enabled;
+	uint64_t enabled_at_ns;
+	uint64_t earlier_active_ns; /* before the last pause */
+	uint64_t reported_active_ns;
+	uint64_t follow_ns; /* when to look next */
+	size_t late_threads, missed_threads, changed_cpus;
+};
+
+/* site.c */
+
+/* Adds a site that has no counters. NULL when out of memory. */
+struct site *site_add(struct counting *counting, const struct target_site *at);
+
+/* These add a site and open its events. -ESRCH or -ENODEV if it has gone. */
+int site_open_thread(struct counting *counting, const struct target_site *at);
+int site_open_cpu(struct counting *counting, int cpu);
+int site_open_shared(struct counting *counting);
+
+void site_enable(const struct site *site, bool enable);
+void site_read(struct counting *counting, struct site *site);
+void site_close(struct site *site);
+
+/* cpus.c: closes the sites of CPUs that went offline, and opens those that came. */
+int cpus_add_witness(struct counting *counting, int cpu);
+void cpus_follow(struct counting *counting, bool ask_witnesses);
+
+/* threads.c: the same for threads that are counted apart. */
+void threads_follow(struct counting *counting);
+void threads_name(struct site *site);
+
+/* exits.c: a launched command's threads, as the kernel reports each when it exits. */
+int exits_open(struct counting *counting, struct tacho_error *err);
+void exits_drain(struct counting *counting);
+void exits_finish(struct counting *counting);
+void exits_free(struct exits *exits);
+
+/* sum.c: the counts of @count sites that have one scope. 0 or -ENOMEM. */
+int sum_sites(const struct counting *counting, struct site *const *sites, size_t count,
+	      enum counting_period period, struct tallies *tallies, struct tally *tally);
+
+/* Whether it could only ever read 0, as it happens in the kernel and the kernel is left out. */
+bool event_is_blind(const struct event *event);

@@ -1,0 +1,182 @@
+/* From the readings of events at sites to counts. */
+#include "capture/counting/state.h"
+
+/* One task's events on two types of core start and are read a moment apart. */
+#define CORE_TYPE_SLACK 1000
+
+static const struct gap no_counter = {
+	"the PMU never had enough free counters for the event's group, or the run ended before its "
+	"turn",
+	"count fewer events at once, or run for longer; sudo sysctl kernel.nmi_watchdog=0 frees "
+	"one "
+	"counter",
+};
+static const struct gap never_enabled = { "the run ended before the counting began",
+					  "shorten the delay" };
+static const struct gap kernel_left_out = { "it happens in the kernel, which was left out",
+					    "drop :u or --all-user" };
+
+struct sum {
+	double number;
+	enum quality quality;
+	uint64_t enabled_ns, running_ns;
+	uint64_t starved_ns; /* enabled in places where it never ran */
+	bool wanted, opened, evicted, partial;
+	const struct tacho_error *refusal;
+};
+
+bool event_is_blind(const struct event *event)
+{
+	if (!event_needs_kernel(event) || !event->attr.exclude_kernel)
+		return false;
+	/* A system call's tracepoints fire with the registers of user space. */
+	return event->attr.type != PERF_TYPE_TRACEPOINT ||
+	       (event->kernel_denied && !text_after(event->name, "syscalls:"));
+}
+
+static void add_reading(struct sum *sum, struct reading reading, double scale)
+{
+	struct value value = reading_scale(reading);
+
+	sum->enabled_ns += reading.enabled_ns;
+	sum->running_ns += reading.running_ns;
+	if (!value_present(value)) {
+		sum->starved_ns += reading.enabled_ns;
+		return;
+	}
+	sum->number += value.number * scale;
+	sum->quality = quality_worst(sum->quality, value.quality);
+}
+
+/* Adds the events @indexes, which are one request's, at @site. */
+static void add_site(struct sum *sum, const struct counting *counting, const struct site *site,
+		     const struct ids *indexes, enum counting_period period)
+{
+	struct reading joined = { 0 };
+	double scale = 1;
+
+	vec_for_each(index, indexes) {
+		const struct counted_event *counted = &counting->events.at[*index];
+		const struct slot *slot = &site->slots[*index];
+		bool joins = counted->event.some_cores && site->at.cpu < 0 && indexes->len > 1;
+		struct reading reading = period == COUNTING_TOTAL ?
+						 slot->now :
+						 reading_since(slot->now, slot->reported);
+
+		sum->wanted |= slot->wanted;
+		sum->opened |= slot->opened;
+		sum->evicted |= slot->evicted;
+		scale = counted->event.scale;
+		if (slot->wanted && !slot->opened) {
+			sum->refusal = &counted->refusal;
+			sum->partial |= !joins;
+		}
+		if (joins)
+			joined = reading_add_core_type(joined, reading);
+		else
+			add_reading(sum, reading, scale);
+	}
+	if (joined.running_ns + joined.enabled_ns / CORE_TYPE_SLACK >= joined.enabled_ns)
+		joined.running_ns = joined.enabled_ns;
+	add_reading(sum, joined, scale);
+}
+
+static struct gap gap_of(struct tallies *tallies, const struct tacho_error *err)
+{
+	if (!err->code)
+		return (struct gap){ "the kernel's report of it was lost", "" };
+	return (struct gap){ tallies_string(tallies, err->message),
+			     tallies_string(tallies, err->remedy) };
+}
+
+static void set_value(struct count *count, const struct sum *sum)
+{
+	uint64_t counted_ns = sum->enabled_ns - sum->starved_ns;
+
+	count->running_ns = (double)sum->running_ns;
+	count->running_percent =
+		reading_running_percent((struct reading){ 0, sum->enabled_ns, sum->running_ns });
+	if (sum->evicted || (sum->starved_ns && !counted_ns)) {
+		count->running_percent = 0;
+		count->gap = no_counter;
+		return;
+	}
+	count->value.number = sum->number;
+	count->value.quality = sum->partial ? QUALITY_ESTIMATED : sum->quality;
+	if (sum->starved_ns) {
+		count->value.number *= (double)sum->enabled_ns / (double)counted_ns;
+		count->value.quality = quality_worst(count->value.quality, QUALITY_SCALED);
+	}
+	/* Scaling does not make parts of events. */
+	if (!count->value.unit)
+		count->value.number = round(count->value.number);
+}
+
+static void fill_count(const struct counting *counting, const struct event *event,
+		       const struct sum *sum, struct tallies *tallies, struct count *count)
+{
+	if (sum->refusal)
+		count->gap = gap_of(tallies, sum->refusal);
+	if (!sum->opened) {
+		int code = sum->refusal ? sum->refusal->code : 0;
+
+		if (code && code != EACCES && code != EPERM && code != EBUSY && code != ENOSPC)
+			count->value.quality = QUALITY_UNSUPPORTED;
+	} else if (event_is_blind(event)) {
+		count->gap = event->kernel_denied ? gap_of(tallies, &counting->kernel_denial) :
+						    kernel_left_out;
+	} else if (!counting->was_enabled) {
+		count->gap = never_enabled;
+	} else {
+		set_value(count, sum);
+		/* The clocks count all of a task's time, whatever is excluded. */
+		count->user_only = event->kernel_denied && !event_is_clock(event) &&
+				   event->attr.type != PERF_TYPE_TRACEPOINT;
+		if (count->user_only && !count->gap.cause)
+			count->gap = gap_of(tallies, &counting->kernel_denial);
+	}
+}
+
+static struct count start_count(const struct counting *counting, const struct event *event,
+				struct tallies *tallies)
+{
+	struct count count = count_of(tallies_string(tallies, event->name));
+	bool shared = event->pmu && event->pmu->shared;
+	const struct target_spec *spec = target_spec(counting->target);
+
+	count.request = event->request;
+	count.value.unit = tallies_string(tallies, event->unit);
+	count.machine_wide =
+		shared && (spec->cgroup || target_kind(counting->target) != TARGET_CPUS);
+	if (counting->options.each_pmu && (event->some_cores || shared))
+		count.pmu = tallies_string(tallies, event->pmu->name);
+	return count;
+}
+
+int sum_sites(const struct counting *counting, struct site *const *sites, size_t site_count,
+	      enum counting_period period, struct tallies *tallies, struct tally *tally)
+{
+	vec_for_each(indexes, &counting->parts) {
+		const struct counted_event *counted = &counting->events.at[indexes->at[0]];
+		struct count count = start_count(counting, &counted->event, tallies);
+		struct sum sum = { 0 };
+
+		for (size_t i = 0; i < site_count; i++)
+			add_site(&sum, counting, sites[i], indexes, period);
+		vec_for_each(index, indexes)
+			if (!counted->opened)
+				counted = &counting->events.at[*index];
+		if (counted->event.attr.type == EVENT_TYPE_TIME)
+			count.gap = (struct gap){ "it is known for processes, not for CPUs", "" };
+		else if (sum.wanted)
+			fill_count(counting, &counted->event, &sum, tallies, &count);
+		else if (tally->scope.split == SPLIT_NONE && counting->cgroups.len <= 1 &&
+			 !target_spec(counting->target)->cgroup)
+			count.gap = (struct gap){ "its PMU serves none of what was measured", "" };
+		else
+			continue;
+		if (vec_push(&tally->counts, count) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}

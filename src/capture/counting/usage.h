@@ -1,0 +1,50 @@
+/* What the kernel accounts to tasks without perf events, in procfs and rusage. */
+#pragma once
+
+#include "base/map.h"
+#include "capture/tally.h"
+#include "target/target.h"
+
+enum usage_kind {
+	USAGE_CPU_NS,
+	USAGE_USER_NS,
+	USAGE_SYSTEM_NS,
+	USAGE_SWITCHES,
+	USAGE_MIGRATIONS,
+	USAGE_MINOR_FAULTS,
+	USAGE_MAJOR_FAULTS,
+	USAGE_KINDS
+};
+
+/* Each is NAN where the kernel does not say. */
+struct usage_counts {
+	double of[USAGE_KINDS];
+};
+
+struct usage_total {
+	struct usage_counts now;
+	struct usage_counts reported; /* at the end of the last interval */
+};
+
+/* All zeroes has not started, and then the calls do nothing. */
+struct usage {
+	const struct target *target;
+	struct map threads; /* by tid */
+	struct usage_total total;
+	struct usage_counts at_start;
+	uint64_t children_faults;
+	bool from_exec; /* it covers all of a launched command's life */
+	bool inexact;	/* work was done by threads or children that were not seen to the end */
+	bool from_rusage;
+};
+
+void usage_start(struct usage *usage, const struct target *target, bool from_exec);
+
+/* The more often, the less is missed of threads that end. */
+void usage_look(struct usage *usage);
+
+/* Fills user_time and system_time and, with @substitutes, the counts that perf events did not. */
+void usage_fill(const struct usage *usage, bool interval, bool substitutes, struct tally *tally);
+
+void usage_end_interval(struct usage *usage);
+void usage_free(struct usage *usage);

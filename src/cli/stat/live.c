@@ -1,0 +1,191 @@
+/* `tacho stat` on a live target: once, in intervals, or repeatedly. */
+#include "analysis/counts/repeats.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "cli/command.h"
+#include "cli/run.h"
+#include "cli/stat/stat.h"
+#include "host/machine.h"
+
+#define NEVER UINT64_MAX
+
+struct session {
+	const struct stat_arguments *arguments;
+	const struct event_list *list;
+	struct stat_report report;
+	struct result *result;
+	struct repeats repeats;
+	struct mean user_seconds, system_seconds;
+	struct target *target; /* of the run that is going on, as is the next */
+	struct counting *counting;
+};
+
+static void end_run(struct session *session)
+{
+	if (session->counting)
+		counting_free(take_pointer(session->counting));
+	target_free(take_pointer(session->target));
+}
+
+static void end_session(struct session *session)
+{
+	end_run(session);
+	repeats_free(&session->repeats);
+	stat_report_close(&session->report);
+	if (session->result)
+		result_free(session->result);
+}
+
+/* A command is worth running for its times alone; watching anything else for nothing is not. */
+static int check_worthwhile(const struct session *session, struct tacho_error *err)
+{
+	const struct target_spec *spec = target_spec(session->target);
+	int status = counting_check(session->counting, err);
+	bool denied = status == -EACCES || status == -EPERM || status == -ENOSYS;
+
+	if (status == 0 || target_kind(session->target) == TARGET_COMMAND ||
+	    (!denied && (spec->command || spec->duration_ns)))
+		return 0;
+	error_context(err, "nothing can be counted");
+	return status;
+}
+
+static int start_run(struct session *session, struct tacho_error *err)
+{
+	const struct stat_arguments *arguments = session->arguments;
+	int status = target_open(&arguments->target, &session->target, err);
+
+	if (status == 0 && !session->report.output.stream)
+		status = stat_report_open(&session->report, arguments, err);
+	status = status ?:
+			  counting_open(session->target, session->list, &arguments->counting,
+					&session->counting, err);
+	status = status ?: check_worthwhile(session, err);
+	return status ?: target_start(session->target, err);
+}
+
+static int report_interval(struct session *session, struct tacho_error *err)
+{
+	auto_tallies struct tallies tallies = { 0 };
+	auto_result struct result *part = NULL;
+	int status = counting_read(session->counting, COUNTING_INTERVAL, &tallies, err);
+
+	if (status < 0)
+		return status;
+	if (stat_report_streams(&session->report) && !(part = result_new("stat")))
+		return error_no_memory(err);
+	stat_add_tallies(&tallies, part ?: session->result, session->result);
+	return part ? stat_report_write(&session->report, part, err) : 0;
+}
+
+/* Counts until the run ends. */
+static int count(struct session *session, struct tacho_error *err)
+{
+	const struct stat_arguments *arguments = session->arguments;
+	const struct target_outcome *outcome = target_outcome(session->target);
+	uint64_t period = arguments->interval_ns, enable_ns = arguments->delay_ns ?: NEVER;
+	uint64_t report_ns = period ? arguments->delay_ns + period : NEVER;
+	uint64_t end_ns = arguments->target.duration_ns ?: NEVER, timeout = 0;
+	int status = 0;
+
+	while (status == 0 && target_wait(session->target, NULL, 0, timeout)) {
+		if (outcome->elapsed_ns >= enable_ns) {
+			counting_enable(session->counting, true);
+			enable_ns = NEVER;
+		}
+		if (outcome->elapsed_ns >= report_ns) {
+			status = report_interval(session, err);
+			/* Late reports do not shift the later ones, or bunch up. */
+			report_ns += ((outcome->elapsed_ns - report_ns) / period + 1) * period;
+		}
+		timeout = counting_follow(session->counting);
+
+		uint64_t elapsed = clock_now_ns() - outcome->started_ns;
+		uint64_t due = min_of(min_of(enable_ns, report_ns), end_ns);
+
+		timeout = min_of(min_of(timeout, NS_PER_S), due > elapsed ? due - elapsed : 0);
+	}
+	return status;
+}
+
+static double seconds_of(struct timeval time)
+{
+	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+static int take_counts(struct session *session, struct tacho_error *err)
+{
+	const struct target_outcome *outcome = target_outcome(session->target);
+	auto_tallies struct tallies tallies = { 0 };
+
+	if (outcome->command_ended && target_kind(session->target) == TARGET_COMMAND) {
+		mean_add(&session->user_seconds, seconds_of(outcome->usage.ru_utime));
+		mean_add(&session->system_seconds, seconds_of(outcome->usage.ru_stime));
+	}
+	if (session->arguments->interval_ns)
+		return report_interval(session, err);
+
+	int status = counting_read(session->counting, COUNTING_TOTAL, &tallies, err);
+
+	/* A run that was cut short would spoil the mean of the others. */
+	if (status < 0 || (outcome->end == TARGET_INTERRUPTED && session->repeats.seconds.runs > 0))
+		return status;
+	status = repeats_add(&session->repeats, &tallies);
+	if (status == -EINVAL)
+		return error_set(err, EINVAL, "the CPUs changed between the runs");
+	return status < 0 ? error_no_memory(err) : 0;
+}
+
+static int report_session(struct session *session, struct tacho_error *err)
+{
+	const struct mean *seconds = &session->repeats.seconds;
+	struct result *result = session->result;
+
+	/* Only the formats that are stored show it, and a hypervisor makes CPUID slow. */
+	if (!stat_report_streams(&session->report))
+		machine_describe(result);
+	run_describe(session->target, result);
+
+	struct row *run = row_child(result_top(result), "run");
+
+	if (session->user_seconds.runs > 0) {
+		row_set_real(run, "user_seconds", session->user_seconds.value);
+		row_set_real(run, "system_seconds", session->system_seconds.value);
+	}
+	if (seconds->runs > 1) {
+		row_set_count(run, "repeats", (uint64_t)seconds->runs);
+		row_set_real(run, "elapsed_seconds", seconds->value);
+		row_set_real(run, "spread_percent", mean_spread_percent(seconds));
+	}
+	stat_add_tallies(&session->repeats.tallies, result, result);
+	counting_describe(session->counting, result);
+	return stat_report_write(&session->report, result, err);
+}
+
+int stat_live(const struct stat_arguments *arguments, const struct event_list *list)
+{
+	auto_call(end_session) struct session session = { arguments, list,
+							  .result = result_new("stat") };
+	int exit_status = EXIT_SUCCESS;
+	struct tacho_error err;
+	bool last = false;
+
+	if (!session.result) {
+		error_describe(&err, ENOMEM, "out of memory");
+		return fail(&err);
+	}
+	for (uint64_t run = 1; !last; run++) {
+		if (start_run(&session, &err) < 0)
+			return run_fail(session.target, &err);
+		if (count(&session, &err) < 0 || take_counts(&session, &err) < 0)
+			return run_give_up(session.target, &err);
+		last = run >= arguments->repeats ||
+		       target_outcome(session.target)->end == TARGET_INTERRUPTED;
+		if (last && report_session(&session, &err) < 0)
+			return run_give_up(session.target, &err);
+		/* A failure in any run must not be lost. */
+		exit_status = run_finish(session.target) ?: exit_status;
+		end_run(&session);
+	}
+	return exit_status;
+}

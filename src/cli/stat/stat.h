@@ -1,0 +1,49 @@
+/* What the parts of `tacho stat` share. */
+#pragma once
+
+#include "capture/counting.h"
+#include "cli/output.h"
+
+struct stat_arguments {
+	struct target_spec target;
+	const char *input;
+	const char *each_cgroup;
+	struct option_texts events;
+	unsigned int detail;
+	bool all_user, all_kernel;
+	struct counting_options counting;
+	uint64_t interval_ns, interval_count, delay_ns, repeats;
+	struct output_options output;
+	const char *separator;
+	bool json_lines;
+	bool append;
+};
+
+/* A report that may come in parts. */
+struct stat_report {
+	struct output output;
+	struct render_options options;
+};
+
+/* events.c: those of -e and -d, or the usual ones. */
+int stat_choose_events(const struct stat_arguments *arguments, struct event_list *list,
+		       struct tacho_error *err);
+
+/* report.c */
+int stat_report_open(struct stat_report *report, const struct stat_arguments *arguments,
+		     struct tacho_error *err);
+
+/* Whether its format can be written an interval at a time. */
+bool stat_report_streams(const struct stat_report *report);
+
+int stat_report_write(struct stat_report *report, const struct result *result,
+		      struct tacho_error *err);
+void stat_report_close(struct stat_report *report);
+#define auto_stat_report auto_call(stat_report_close)
+
+/* Adds the tallies' counters and metrics, and the notes on what they lack to @notes. */
+void stat_add_tallies(const struct tallies *tallies, struct result *result, struct result *notes);
+
+/* live.c and input.c. Each gives the exit status. */
+int stat_live(const struct stat_arguments *arguments, const struct event_list *list);
+int stat_input(const struct stat_arguments *arguments);
