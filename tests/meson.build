@@ -1,3 +1,4 @@
 subdir('sim')
 subdir('unit')
 subdir('symbol')
+subdir('tables')

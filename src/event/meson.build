@@ -9,3 +9,22 @@ library_sources += files(
   'probes.c',
   'terms.c',
 )
+library_sources += files(
+  'formula/parse.c',
+  'formula/steps.c',
+  'tables/compile.c',
+  'tables/constants.c',
+  'tables/cores.c',
+  'tables/cpu_id.c',
+  'tables/encoding.c',
+  'tables/event_record.c',
+  'tables/mapfile.c',
+  'tables/metric.c',
+  'tables/named.c',
+  'tables/shelf.c',
+  'tables/sources.c',
+  'tables/spelling.c',
+  'tables/tables.c',
+  'tables/threshold.c',
+  'tables/tree.c',
+)

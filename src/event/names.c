@@ -5,6 +5,7 @@
 
 static const struct event_source *const sources[EVENT_SOURCES_LIMIT + 1] = {
 	&model_source,
+	&tables_source,
 	NULL,
 };
 

@@ -41,6 +41,7 @@ struct event_source {
 };
 
 extern const struct event_source model_source;
+extern const struct event_source tables_source;
 
 /* Asks the sources with this value of "overrides", until one knows @name. 1 if one did. */
 int names_find(struct event_list *list, bool overrides, const char *name,

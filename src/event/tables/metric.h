@@ -4,6 +4,8 @@
 #include "event/tables/tables.h"
 #include "result/value.h"
 
+#define METRIC_LEVELS_LIMIT 9
+
 struct metric_list VEC_OF(struct metric *);
 
 struct metric {

@@ -26,19 +26,24 @@ struct tables_options {
 	enum tables_smt smt;
 	struct table_texts constants; /* "NAME=VALUE" */
 	const char *directory;	      /* a tree in either upstream layout, in place of the cache */
-	bool threads_apart; /* tasks or single CPUs are counted, not both threads of each core */
-	bool no_any_thread; /* the user may not count a core's other thread */
+	bool threads_apart;  /* tasks or single CPUs are counted, not both threads of each core */
+	bool no_any_thread;  /* the user may not count a core's other thread */
+	size_t cpus_counted; /* how many CPUs each count sums; 0 for all, or 1 if threads_apart */
 };
 
 struct tables;
 
 /* A kind of core. A hybrid CPU has several, each with its own events and top-down tree. */
 struct core_type {
-	const char *pmu;       /* "cpu", "cpu_core", "cpu_atom"; NULL on arm64, where names vary */
-	const char *name;      /* "Skylake"; NULL if no built-in model knows it */
+	const char *pmu;  /* "cpu", "cpu_core", "cpu_atom"; NULL on arm64, where names vary */
+	const char *role; /* its name in a hybrid CPU's tables, even if it is the only one left */
+	const char *name; /* "Skylake"; NULL if no built-in model knows it */
 	unsigned int counters; /* general ones for each thread, with SMT as it is; 0: unknown */
 	unsigned int fixed_counters; /* on arm64, 1: the cycle counter */
 	const char *method_note;     /* a caveat on its top-down method, for the user; or NULL */
+	/* What the kernel knows of event codes, and the tables do not: lists such as "3-10,50". */
+	const char *low_codes;	   /* they fit only the first four counters */
+	const char *halving_codes; /* see halves_counters */
 };
 
 struct core_types VEC_OF(struct core_type *);
@@ -65,6 +70,9 @@ struct table_event {
 	size_t index;	  /* 0, 1, 2... in order of first use */
 	const char *name; /* for people: its first spelling */
 	const char *spec; /* for event_list_parse() and for perf: "cpu/event=0x9c,umask=0x1/k" */
+	const char *
+		pmu; /* the PMU's name, family or pattern; NULL for an Arm core or a generic name */
+	const char *terms;
 	enum event_role role;
 	const struct core_type *core; /* NULL if no core counts it; the rest is then unset */
 	uint64_t config;
@@ -74,9 +82,10 @@ struct table_event {
 	uint64_t counters; /* a bit for each general counter that can hold it */
 	int fixed_counter; /* one that can hold it too, or NO_FIXED_COUNTER */
 	enum extra_register extra;
-	bool alone;	 /* no other general counter may run beside it */
-	bool any_thread; /* it counts both threads of the core, which needs privilege */
-	bool precise;	 /* the table says that PEBS can sample it */
+	bool alone;	      /* no other general counter may run beside it */
+	bool halves_counters; /* with SMT on: while it runs, a thread gets half its counters */
+	bool any_thread;      /* it counts both threads of the core, which needs privilege */
+	bool precise;	      /* the table says that PEBS can sample it */
 };
 
 struct table_events VEC_OF(const struct table_event *);
@@ -101,3 +110,9 @@ const struct core_types *tables_core_types(const struct tables *tables);
  */
 int tables_find_event(struct tables *tables, const char *spelling, const struct core_type *core,
 		      const struct table_event **event, struct tacho_error *err);
+
+struct event_visitor;
+
+/* Visits every named event, once for each type of core that has it. This reads every file. */
+int tables_list_events(struct tables *tables, const struct event_visitor *visitor,
+		       struct tacho_error *err);
