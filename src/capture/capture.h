@@ -15,12 +15,46 @@
 /* The status of capture_open() for a mistake in a request, such as an unknown event. */
 #define CAPTURE_BAD_REQUEST (-EBADRQC)
 
+/* The event whose samples are waits: its period is their time in nanoseconds. */
+#define CAPTURE_OFF_CPU "offcpu-time"
+
+/* The most of a stack that a sample can hold. */
+#define CAPTURE_STACK_LIMIT 65528
+
+enum call_graph {
+	CALL_GRAPH_NONE,
+	CALL_GRAPH_UNWIND, /* copies of stacks are unwound at once, and given as call chains */
+	CALL_GRAPH_FRAME_POINTERS,
+	CALL_GRAPH_DWARF, /* the copies are given as they are */
+	CALL_GRAPH_LBR,
+};
+
+struct watch;
+
 struct capture_request {
 	/* A list of events; or NULL for CPU time, from cycles where possible and else the timer. */
 	const char *events;
 	uint64_t frequency; /* samples a second; or 0, and then */
 	uint64_t period;    /* events between samples */
-	bool default_rate;  /* the user chose none, so each hit of a tracepoint is sampled */
+	bool default_rate;  /* the user chose none, so one that suits the source may replace it */
+	bool optional_members; /* a group does without those that the machine lacks */
+
+	/* What each sample holds. */
+	enum call_graph call_graph;
+	uint32_t stack_limit; /* in bytes, or in frames with frame pointers; 0 for the usual */
+	uint64_t branches;    /* PERF_SAMPLE_BRANCH_* */
+	uint64_t sample_type; /* more PERF_SAMPLE_* */
+	bool registers;	      /* the user's general ones, which then go with the sample's ip */
+
+	/* Set in any request, these hold for the whole capture. */
+	bool data_maps;
+	bool switches;
+	bool no_inherit;
+	bool off_cpu; /* adds CAPTURE_OFF_CPU after the events of the requests */
+
+	/* In the first request: the caller's watch, which it polls, and stops before the capture.
+	 */
+	struct watch *watch;
 };
 
 struct capture;
@@ -28,6 +62,9 @@ struct capture;
 /*
  * Opens the events on @target, which must outlive the capture. A launched command is sampled from
  * its exec, and any other target from now. A failure's message names the event and the cause.
+ *
+ * Where perf events are denied and the first event is CPU time, ptrace samples that, and the
+ * others get no samples.
  */
 int capture_open(struct target *target, const struct capture_request *requests, size_t count,
 		 struct capture **capture, struct tacho_error *err);
@@ -43,7 +80,7 @@ struct pollfd *capture_descriptors(struct capture *capture, size_t *count);
 
 /*
  * Gives @sink the records that can be put in order of time by now; the rest follow at the next
- * call. It makes no system call as a rule, so it may be called often.
+ * call. It is cheap, so it may be called often.
  */
 int capture_drain(struct capture *capture, const struct record_sink *sink, struct tacho_error *err);
 
@@ -51,7 +88,7 @@ int capture_drain(struct capture *capture, const struct record_sink *sink, struc
 int capture_stop(struct capture *capture, const struct record_sink *sink, struct tacho_error *err);
 
 /*
- * After capture_stop(): fills the result's "sampling" object (event, samples, lost_samples,
- * cpu_seconds, sampled_percent, missing_kernel_percent), and notes all that was replaced or missed.
+ * After capture_stop(): fills the result's "sampling" object (see docs/record.md), and notes all
+ * that was replaced or missed.
  */
 void capture_describe(const struct capture *capture, struct result *result);

@@ -1,6 +1,7 @@
 #include "capture/existing.h"
 
 #include <limits.h>
+#include <sys/mman.h>
 
 #include "host/files.h"
 #include "host/task.h"
@@ -8,19 +9,15 @@
 struct describer {
 	const struct perf_event_attr *attr;
 	struct encoder *out;
+	bool data_maps;
 };
 
-static void add_map(const struct describer *describer, pid_t pid, struct record_map map)
+static void add_kernel_map(const struct describer *describer, struct record_map map)
 {
-	struct record record = {
-		.kind = RECORD_MAP,
-		.misc = pid < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
-		.task = { pid, max_of(pid, 0) },
-		.map = map,
-	};
+	struct record record = { RECORD_MAP, .misc = PERF_RECORD_MISC_KERNEL, .task = { -1, 0 },
+				 .map = map };
 
-	if (strlen(map.path) < PATH_MAX)
-		encode_record(describer->out, describer->attr, &record);
+	encode_record(describer->out, describer->attr, &record);
 }
 
 /* What follows @count fields and the spaces after them. */
@@ -80,7 +77,7 @@ static void add_modules(const struct describer *describer, uint64_t start, uint6
 		if (map.start > start)
 			*end = min_of(*end, map.start);
 		if (map.start)
-			add_map(describer, -1, map);
+			add_kernel_map(describer, map);
 	}
 }
 
@@ -92,7 +89,7 @@ static void add_kernel(const struct describer *describer)
 	uint64_t end = UINT64_MAX;
 
 	add_modules(&(struct describer){ describer->attr, &modules }, start, &end);
-	add_map(describer, -1, (struct record_map){ start, end - start, start, name });
+	add_kernel_map(describer, (struct record_map){ start, end - start, start, name });
 	encode_bytes(describer->out, modules.bytes.at, modules.bytes.len);
 	describer->out->failed |= modules.failed;
 }
@@ -113,27 +110,49 @@ static void add_names(const struct describer *describer, pid_t pid)
 	}
 }
 
+bool existing_next_map(char **text, bool with_data, struct record *record,
+		       struct map_origin *origin)
+{
+	/* start-end permissions offset major:minor inode path */
+	for (char *line, *next; (line = strtok_r(*text, "\n", text));) {
+		const char *permissions = skip_fields(line, 1), *path = skip_fields(line, 5);
+		uint64_t start = strtoull(line, &next, 16);
+
+		if (*next != '-' || strcspn(permissions, " ") != 4 || strlen(path) >= PATH_MAX ||
+		    (permissions[2] != 'x' && !with_data))
+			continue;
+		record->misc = PERF_RECORD_MISC_USER |
+			       (permissions[2] == 'x' ? 0 : PERF_RECORD_MISC_MMAP_DATA);
+		record->map = (struct record_map){
+			.start = start,
+			.size = strtoull(next + 1, NULL, 16) - start,
+			.offset = strtoull(skip_fields(line, 2), NULL, 16),
+			.path = *path ? path : "//anon",
+		};
+		*origin = (struct map_origin){
+			.major = (uint32_t)strtoul(skip_fields(line, 3), &next, 16),
+			.inode = strtoull(skip_fields(line, 4), NULL, 10),
+			.protection = (permissions[0] == 'r' ? PROT_READ : 0) |
+				      (permissions[1] == 'w' ? PROT_WRITE : 0) |
+				      (permissions[2] == 'x' ? PROT_EXEC : 0),
+			.flags = permissions[3] == 's' ? MAP_SHARED : MAP_PRIVATE,
+		};
+		origin->minor = (uint32_t)strtoul(next + (*next == ':'), NULL, 16);
+		return true;
+	}
+	return false;
+}
+
 static void add_maps(const struct describer *describer, pid_t pid)
 {
 	auto_free char *text = NULL;
+	struct record record = { .kind = RECORD_MAP, .task = { pid, pid } };
+	struct map_origin origin;
 
 	if (host_read_all(&text, HOST_TASKS, "%d/maps", pid) < 0)
 		return;
-	/* start-end permissions offset device inode path */
-	for (char *rest = text, *line; (line = strtok_r(rest, "\n", &rest));) {
-		char *dash;
-		const char *permissions = skip_fields(line, 1);
-		struct record_map map = {
-			.start = strtoull(line, &dash, 16),
-			.offset = strtoull(skip_fields(line, 2), NULL, 16),
-			.path = *skip_fields(line, 5) ? skip_fields(line, 5) : "//anon",
-		};
-
-		if (*dash != '-' || !memchr(permissions, 'x', strcspn(permissions, " ")))
-			continue;
-		map.size = strtoull(dash + 1, NULL, 16) - map.start;
-		add_map(describer, pid, map);
-	}
+	for (char *rest = text; existing_next_map(&rest, describer->data_maps, &record, &origin);)
+		encode_map(describer->out, describer->attr, &record, &origin);
 }
 
 static void add_processes(const struct describer *describer, const struct target *target)
@@ -160,8 +179,10 @@ void existing_encode(const struct target *target, const struct recording *record
 	struct describer describer = { &recording->events.at[0].attr, out };
 	bool samples_kernel = false;
 
-	vec_for_each(event, &recording->events)
+	vec_for_each(event, &recording->events) {
 		samples_kernel |= !event->attr.exclude_kernel;
+		describer.data_maps |= event->attr.mmap_data;
+	}
 	if (samples_kernel)
 		add_kernel(&describer);
 	add_processes(&describer, target);

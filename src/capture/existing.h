@@ -10,3 +10,7 @@
  */
 void existing_encode(const struct target *target, const struct recording *recording,
 		     struct encoder *out);
+
+/* Takes the next map of code, or of any kind, from the text of a maps file. False at its end. */
+bool existing_next_map(char **text, bool with_data, struct record *record,
+		       struct map_origin *origin);

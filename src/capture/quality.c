@@ -88,10 +88,11 @@ static void note_missing_kernel(double percent, struct result *result)
 }
 
 /* The CPU time that the samples stand for, or NAN if the event does not tell. */
-static double sampled_seconds(const struct capture_quality *quality,
-			      const struct perf_event_attr *attr)
+static double sampled_seconds(const struct capture_quality *quality, const struct event *event)
 {
-	if (attr_counts_time(attr))
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (event_is_clock(event))
 		return ns_to_seconds(quality->period);
 	/* The kernel tunes the period to give as many samples whatever is left out. */
 	if (attr_counts_cycles(attr) && attr->freq && !attr->exclude_kernel && !attr->exclude_user)
@@ -99,15 +100,26 @@ static double sampled_seconds(const struct capture_quality *quality,
 	return NAN;
 }
 
+static double cpu_seconds(const struct capture_quality *quality, const struct sampler *sampler)
+{
+	const struct target_outcome *outcome = target_outcome(sampler->target);
+	enum target_kind kind = target_kind(sampler->target);
+	double seconds = ns_to_seconds(quality->running_ns);
+
+	/* ptrace does not see threads and processes that live for less than a few looks. */
+	if (sampler->traces && kind == TARGET_COMMAND && outcome->command_ended)
+		seconds = max_of(seconds, timeval_seconds(outcome->usage.ru_utime) +
+						  timeval_seconds(outcome->usage.ru_stime));
+	return kind != TARGET_CPUS && seconds > 0 ? seconds : NAN;
+}
+
 static void describe_coverage(const struct capture_quality *quality, const struct sampler *sampler,
 			      double missing_percent, struct result *result)
 {
 	const struct event *event = &sampler->events.at[0].used;
 	struct row *sampling = row_child(result_top(result), "sampling");
-	double real = target_kind(sampler->target) != TARGET_CPUS && quality->running_ns ?
-			      ns_to_seconds(quality->running_ns) :
-			      NAN;
-	double percent = 100 * sampled_seconds(quality, &event->attr) / real;
+	double real = cpu_seconds(quality, sampler);
+	double percent = 100 * sampled_seconds(quality, event) / real;
 	double expected = event->attr.freq ? real * (double)event->attr.sample_freq :
 					     real * NS_PER_S / (double)event->attr.sample_period;
 
@@ -122,11 +134,49 @@ static void describe_coverage(const struct capture_quality *quality, const struc
 			"Each new thread or process starts a whole interval away from its first "
 			"sample, so short ones are missed; so is any time in which samples were "
 			"lost or the machine itself was paused.",
-			"Sample more often with -F, or sample whole CPUs with -a.");
+			sampler->traces ?
+				sampler->refusal.remedy :
+				"Sample more often with -F, or sample whole CPUs with -a.");
+}
+
+static void note_tracing(const struct tracer_totals *traced, const struct sampler *sampler,
+			 struct result *result)
+{
+	const struct tacho_error *denial = &sampler->refusal;
+	struct tacho_error why = { 0 };
+
+	result_note(result,
+		    "Samples come from ptrace, which stops a thread for each. Time in the kernel "
+		    "is shown at the code that entered it, and each sample adds a context switch.",
+		    denial->message, denial->remedy);
+	vec_for_each(event, &sampler->events)
+		if (event->role == EVENT_SAMPLED && event->asked.request != 0)
+			result_note(result,
+				    result_printf(result, "%s was not sampled.", event->asked.name),
+				    "ptrace can sample only CPU time.", NULL);
+	if (sampler->frequency_limit)
+		result_note(result,
+			    result_printf(result,
+					  "The frequency was lowered to %s samples a second.",
+					  figure_count((double)sampler->frequency_limit).text),
+			    "More stops would distort the program.", NULL);
+	if (traced->refused) {
+		access_explain_ptrace(traced->refused, &why);
+		result_note(result, "Some threads could not be sampled.", why.message, why.remedy);
+	}
+	if (traced->traced_execs)
+		result_note(
+			result, "A set-user-ID program may have run without its privileges.",
+			"A sample was being taken as it started, and the kernel grants a traced "
+			"process none.",
+			"Run it again.");
 }
 
 static void note_compromises(const struct sampler *sampler, struct result *result)
 {
+	vec_for_each(name, &sampler->left_out)
+		result_note(result, result_printf(result, "%s was not counted.", *name),
+			    sampler->refusal.message, NULL);
 	if (sampler->no_cycles.message[0])
 		result_note(result, "Samples come from a timer (cpu-clock), in place of cycles.",
 			    sampler->no_cycles.message, sampler->no_cycles.remedy);
@@ -146,15 +196,34 @@ static void note_compromises(const struct sampler *sampler, struct result *resul
 			    "sudo sysctl kernel.perf_event_mlock_kb=4096");
 }
 
+static const char *source_name(const struct sampler *sampler)
+{
+	const struct event *event = &sampler->events.at[0].used;
+
+	if (sampler->traces)
+		return "ptrace";
+	if (event->attr.precise_ip)
+		return "precise";
+	if (event_is_clock(event))
+		return "timer";
+	return event->pmu || event_needs_core_pmu(event) ? "pmu" : "software";
+}
+
 void quality_describe(const struct capture_quality *quality, const struct sampler *sampler,
 		      struct result *result)
 {
 	double missing = kernel_denied(sampler) ? kernel_percent(quality, sampler->target) : 0;
+	const struct event *event = &sampler->events.at[0].used;
+	struct row *sampling = row_child(result_top(result), "sampling");
 
-	note_compromises(sampler, result);
+	row_set_text(sampling, "event", event->name);
+	row_set_text(sampling, "source", source_name(sampler));
+	if (sampler->traces)
+		note_tracing(&quality->traced, sampler, result);
+	else
+		note_compromises(sampler, result);
 	if (kernel_denied(sampler))
 		note_missing_kernel(missing, result);
 	describe_coverage(quality, sampler, missing, result);
-	row_set_real(row_child(result_top(result), "sampling"), "missing_kernel_percent",
-		     kernel_denied(sampler) ? missing : NAN);
+	row_set_real(sampling, "missing_kernel_percent", kernel_denied(sampler) ? missing : NAN);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/sampler.h"
+#include "capture/trace/tracer.h"
 
 struct cpu_time {
 	uint64_t user_ns;
@@ -12,9 +13,10 @@ struct capture_quality {
 	struct cpu_time at_start; /* of the target's tasks, from procfs */
 	struct cpu_time latest;
 	uint64_t next_look_ns;
-	uint64_t running_ns; /* of the first event */
-	uint64_t samples;    /* of it */
+	uint64_t running_ns; /* of the target */
+	uint64_t samples;    /* of the first event */
 	uint64_t period;
+	struct tracer_totals traced;
 };
 
 void quality_start(struct capture_quality *quality, const struct sampler *sampler);

@@ -116,7 +116,11 @@ static int take_record(void *context, const struct record *record, struct tacho_
 	if (record->kind == RECORD_MAP &&
 	    add_file(capture_recording(recorder->capture), record) < 0)
 		return error_no_memory(err);
-	return file.take(file.context, record, err);
+
+	int status =
+		recorder->tee.take ? recorder->tee.take(recorder->tee.context, record, err) : 0;
+
+	return status < 0 ? status : file.take(file.context, record, err);
 }
 
 int recorder_write(struct recorder *recorder, struct tacho_error *err)

@@ -11,6 +11,7 @@
 struct recorder {
 	struct capture *capture;
 	struct writer *writer;
+	struct record_sink tee; /* if set, it too is given every record */
 	const char *path;
 	uint64_t next_flush_ns;
 };

@@ -4,10 +4,27 @@
 #include "event/open.h"
 #include "host/kernel.h"
 
-static bool timer_can_replace(const struct event *event, int status)
+/* Ids of events that the kernel never saw, far from those that it gives out. */
+#define OWN_IDS (UINT64_C(1) << 62)
+
+/* Rings that hold copies of stacks get this much where it can be had. */
+#define STACK_RING_SIZE (8 << 20)
+#define ALL_STACK_RINGS_SIZE (128 << 20)
+#define SHORT_STACK_SIZE (24 << 10)
+#define FEWEST_STACKS_IN_RING 32
+
+static bool is_absent(int status)
 {
-	return attr_counts_cycles(&event->attr) &&
-	       (status == -ENOENT || status == -EOPNOTSUPP || status == -ENXIO || status == -EBUSY);
+	return status == -ENOENT || status == -EOPNOTSUPP || status == -ENXIO || status == -EBUSY;
+}
+
+/* Before Linux 6.12. All the groups go the same way, so that one rule says which to follow. */
+static void stop_inheriting_groups(struct sampler *sampler)
+{
+	sampler->follows = true;
+	vec_for_each(event, &sampler->events)
+		if (attr_reads_counts(&event->used.attr))
+			event->used.attr.inherit = 0;
 }
 
 static int open_event(struct sampler *sampler, struct sampled_event *event,
@@ -16,14 +33,16 @@ static int open_event(struct sampler *sampler, struct sampled_event *event,
 	struct event *used = &event->used;
 	int fd = event_open(used, place);
 
-	if (!event->opened && timer_can_replace(used, fd)) {
+	if (fd == -EINVAL && place->group_fd < 0 && used->attr.inherit &&
+	    attr_reads_counts(&used->attr)) {
+		stop_inheriting_groups(sampler);
+		fd = event_open(used, place);
+	}
+	if (!event->opened && is_absent(fd) && attr_counts_cycles(&used->attr) &&
+	    event->role == EVENT_SAMPLED && !event->request.optional_members &&
+	    !used->attr.branch_sample_type) {
 		event_explain(used, place, fd, &sampler->no_cycles);
-		used->name = "cpu-clock";
-		used->attr.type = PERF_TYPE_SOFTWARE;
-		used->attr.config = PERF_COUNT_SW_CPU_CLOCK;
-		used->attr.precise_ip = 0;
-		used->most_precise = false;
-		used->pmu = NULL;
+		sampler_use_timer(used);
 		fd = event_open(used, place);
 	}
 	event->opened |= fd >= 0;
@@ -50,6 +69,25 @@ static void start_over(void *context)
 	sampler->descriptors_wanted = 0;
 }
 
+static int refuse(struct sampler *sampler, size_t index, const struct event_place *place,
+		  int status, struct tacho_error *err)
+{
+	const struct event *event = &sampler->events.at[index].used;
+	bool unsupported = status == -EOPNOTSUPP || status == -EINVAL;
+
+	sampler->refused = index;
+	event_explain(event, place, status, &sampler->refusal);
+	if (event->attr.branch_sample_type && unsupported) {
+		error_describe(&sampler->refusal, -status,
+			       "this machine cannot record such branches with it");
+		error_remedy(&sampler->refusal, "that takes Intel's LBR, AMD's from Zen 4 or Arm's "
+						"BRBE, which most VMs hide; -g needs none of them");
+	}
+	*err = sampler->refusal;
+	error_context(err, "cannot sample %s", event->name);
+	return status;
+}
+
 /* Opens the events from @first to just before @end. Out of descriptors, it goes on counting. */
 static int open_on_cpu(struct sampler *sampler, struct sampler_cpu *cpu,
 		       const struct target_site *site, size_t first, size_t end,
@@ -60,7 +98,7 @@ static int open_on_cpu(struct sampler *sampler, struct sampler_cpu *cpu,
 	for (size_t i = first; i < end; i++) {
 		struct sampled_event *event = &sampler->events.at[i];
 
-		if (!event_covers_cpu(&event->asked, cpu->number))
+		if (event->role == EVENT_OFF_CPU || !event_covers_cpu(&event->asked, cpu->number))
 			continue;
 		sampler->descriptors_wanted++;
 		if (sampler->out_of_descriptors)
@@ -77,11 +115,8 @@ static int open_on_cpu(struct sampler *sampler, struct sampler_cpu *cpu,
 			close_all(sampler);
 			continue;
 		}
-		if (fd < 0) {
-			event_explain(&event->used, &place, fd, err);
-			error_context(err, "cannot sample %s", event->used.name);
-			return fd;
-		}
+		if (fd < 0)
+			return refuse(sampler, i, &place, fd, err);
 		cpu->descriptors.at[cpu->descriptors.len++] =
 			(struct sampler_descriptor){ fd, (uint32_t)i };
 		if (event->asked.leader == i)
@@ -135,7 +170,15 @@ static int map_rings_of_size(struct sampler *sampler, size_t size)
 
 static int map_rings(struct sampler *sampler, struct tacho_error *err)
 {
-	int status = map_rings_of_size(sampler, SAMPLER_RING_SIZE);
+	size_t size = SAMPLER_RING_SIZE;
+
+	vec_for_each(event, &sampler->events)
+		if (event->role == EVENT_SAMPLED && event->used.attr.sample_stack_user)
+			size = STACK_RING_SIZE;
+	while (size > SAMPLER_RING_SIZE && size * sampler->cpus.len > ALL_STACK_RINGS_SIZE)
+		size /= 2;
+
+	int status = map_rings_of_size(sampler, size);
 
 	while ((status == -EPERM || status == -ENOMEM) &&
 	       sampler->ring_size > (size_t)getpagesize())
@@ -149,51 +192,85 @@ static int map_rings(struct sampler *sampler, struct tacho_error *err)
 	return status;
 }
 
-static int connect_cpu(struct sampler_cpu *cpu, struct recording *recording,
-		       struct tacho_error *err)
+int sampler_connect(const struct sampler_cpu *cpu, struct sampler_descriptor descriptor,
+		    struct recording *recording, struct tacho_error *err)
 {
-	vec_for_each(descriptor, &cpu->descriptors) {
-		uint64_t id = 0;
-		int status = kernel_ioctl(descriptor->fd, PERF_EVENT_IOC_ID, (unsigned long)&id);
+	int owner = cpu->descriptors.at[0].fd;
+	uint64_t id = 0;
+	int status = kernel_ioctl(descriptor.fd, PERF_EVENT_IOC_ID, (unsigned long)&id);
 
-		if (status == 0 && descriptor != cpu->descriptors.at)
-			status = kernel_ioctl(descriptor->fd, PERF_EVENT_IOC_SET_OUTPUT,
-					      (unsigned long)cpu->descriptors.at[0].fd);
-		if (status == 0)
-			status = recording_add_id(recording, descriptor->event, id);
-		if (status < 0)
-			return error_system(err, -status, "cannot connect an event to its buffer");
+	if (status == 0 && descriptor.fd != owner)
+		status = kernel_ioctl(descriptor.fd, PERF_EVENT_IOC_SET_OUTPUT,
+				      (unsigned long)owner);
+	if (status == 0)
+		status = recording_add_id(recording, descriptor.event, id);
+	return status < 0 ? error_system(err, -status, "cannot connect an event to its buffer") : 0;
+}
+
+/* True if the event that was refused is one to do without. */
+static bool leave_out_refused(struct sampler *sampler, int status)
+{
+	struct sampled_event *refused = &sampler->events.at[sampler->refused];
+
+	if ((!is_absent(status) && status != -EINVAL) || refused->role != EVENT_COUNTED ||
+	    !refused->request.optional_members ||
+	    vec_push(&sampler->left_out, refused->asked.name) < 0)
+		return false;
+	memmove(refused, refused + 1,
+		(--sampler->events.len - sampler->refused) * sizeof(*refused));
+	vec_for_each(event, &sampler->events)
+		if (event->asked.leader > sampler->refused)
+			event->used.leader = --event->asked.leader;
+	return true;
+}
+
+/* True if the rings turned out too small for stacks of the usual size. */
+static bool shorten_stacks(struct sampler *sampler)
+{
+	bool shortened = false;
+
+	vec_for_each(event, &sampler->events) {
+		__u32 *size = &event->used.attr.sample_stack_user;
+
+		if (event->role != EVENT_SAMPLED || event->request.stack_limit ||
+		    *size <= SHORT_STACK_SIZE ||
+		    sampler->ring_size / *size >= FEWEST_STACKS_IN_RING)
+			continue;
+		*size = SHORT_STACK_SIZE;
+		shortened = true;
+	}
+	return shortened;
+}
+
+int sampler_list_events(const struct sampler *sampler, struct recording *recording)
+{
+	for (uint32_t i = 0; i < sampler->events.len; i++) {
+		const struct sampled_event *event = &sampler->events.at[i];
+
+		if (recording_add_event(recording, &event->used.attr, event->used.name) < 0 ||
+		    (!event->opened && recording_add_id(recording, i, OWN_IDS + i) < 0))
+			return -ENOMEM;
 	}
 	return 0;
 }
 
-static int polled_fd(const struct sampler_cpu *cpu)
-{
-	return cpu->polled < cpu->descriptors.len ? cpu->descriptors.at[cpu->polled].fd : -1;
-}
-
 int sampler_open(struct sampler *sampler, struct recording *recording, struct tacho_error *err)
 {
-	int status = open_everywhere(sampler, err);
+	int status;
 
-	if (status == 0)
-		status = map_rings(sampler, err);
-	if (status < 0)
-		return status;
-	vec_for_each(event, &sampler->events) {
-		struct perf_event_attr attr = event->used.attr;
-
-		attr.read_format = 0; /* no record holds a count, and perf 5 refuses the format */
-		if (recording_add_event(recording, &attr, event->used.name) < 0)
-			return error_no_memory(err);
-	}
-	sampler->polls = calloc(sampler->cpus.len, sizeof(*sampler->polls));
-	if (!sampler->polls)
+	do {
+		start_over(sampler);
+		sampler->refused = 0;
+		status = open_everywhere(sampler, err);
+		if (status == 0)
+			status = map_rings(sampler, err);
+	} while (status < 0 ? leave_out_refused(sampler, status) : shorten_stacks(sampler));
+	if (status == 0 && sampler_list_events(sampler, recording) < 0)
 		return error_no_memory(err);
-	for (size_t i = 0; status == 0 && i < sampler->cpus.len; i++) {
-		sampler->polls[i] = (struct pollfd){ polled_fd(&sampler->cpus.at[i]), POLLIN };
-		status = connect_cpu(&sampler->cpus.at[i], recording, err);
-	}
+	vec_for_each(cpu, &sampler->cpus)
+		vec_for_each(descriptor, &cpu->descriptors)
+			if (status == 0)
+				status = sampler_connect(cpu, *descriptor, recording, err);
 	return status;
 }
 
@@ -208,14 +285,16 @@ void sampler_enable(const struct sampler *sampler, bool enable)
 }
 
 /* A ring wakes every descriptor that writes to it, so one that is alive is enough. */
-void sampler_update_polls(struct sampler *sampler)
+void sampler_update_polls(struct sampler *sampler, struct pollfd *polls)
 {
 	for (size_t i = 0; i < sampler->cpus.len; i++) {
 		struct sampler_cpu *cpu = &sampler->cpus.at[i];
 
-		if (sampler->polls[i].revents & (POLLHUP | POLLERR))
+		if (polls[i].revents & (POLLHUP | POLLERR))
 			cpu->polled++;
-		sampler->polls[i] = (struct pollfd){ polled_fd(cpu), POLLIN };
+		polls[i] = (struct pollfd){ -1, POLLIN };
+		if (cpu->polled < cpu->descriptors.len)
+			polls[i].fd = cpu->descriptors.at[cpu->polled].fd;
 	}
 }
 
@@ -225,13 +304,15 @@ struct sampler_counts sampler_read(const struct sampler *sampler)
 
 	vec_for_each(cpu, &sampler->cpus) {
 		vec_for_each(descriptor, &cpu->descriptors) {
+			const struct sampled_event *event = &sampler->events.at[descriptor->event];
 			struct {
 				uint64_t count, running_ns, lost;
 			} reading = { 0 };
 
-			kernel_read(descriptor->fd, &reading, sizeof(reading));
+			if (!attr_reads_counts(&event->used.attr))
+				kernel_read(descriptor->fd, &reading, sizeof(reading));
 			sums.lost += reading.lost;
-			if (sampler->events.at[descriptor->event].asked.request == 0)
+			if (sampler_tracks(sampler, event))
 				sums.running_ns += reading.running_ns;
 		}
 	}
@@ -244,5 +325,5 @@ void sampler_free(struct sampler *sampler)
 	vec_free(&sampler->cpus);
 	vec_free(&sampler->events);
 	event_list_free(&sampler->list);
-	free(sampler->polls);
+	vec_free(&sampler->left_out);
 }

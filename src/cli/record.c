@@ -14,14 +14,28 @@ struct arguments {
 	struct sampling_options sampling;
 	struct output_options summary;
 	const char *path;
+	uint64_t compression;
 	bool quiet;
 };
+
+#define MAX_COMPRESSION 22
+
+static int option_compression(void *field, const char *text, struct tacho_error *err)
+{
+	int status = option_positive(field, text ?: "1", err);
+
+	if (status == 0 && *(uint64_t *)field > MAX_COMPRESSION)
+		return error_set(err, ERANGE, "the level can be %d at most", MAX_COMPRESSION);
+	return status;
+}
 
 #define AT(member) offsetof(struct arguments, member)
 
 static const struct option_spec file_options[] = {
 	{ "output", 'o', "FILE", option_text, AT(path),
 	  "write the recording to FILE (perf.data); an earlier one becomes FILE.old" },
+	{ "compression-level", 'z', "[=LEVEL]", option_compression, AT(compression),
+	  "compress it with zstd, at a level from 1 (the default) to 22" },
 	{ "format", 0, "FORMAT", option_format, AT(summary.format),
 	  "of the summary on standard error: text (the default) or json" },
 	{ "quiet", 'q', NULL, option_flag, AT(quiet), "print no summary" },
@@ -32,6 +46,8 @@ static const struct option_group groups[] = {
 	{ "What to record", task_option_specs, AT(target) },
 	{ "What to record", cpu_option_specs, AT(target) },
 	{ "Samples", sampling_option_specs, AT(sampling) },
+	{ "Samples", stack_option_specs, AT(sampling) },
+	{ "Samples", detail_option_specs, AT(sampling) },
 	{ "Output", file_options, 0 },
 	{ NULL },
 };
@@ -90,15 +106,6 @@ static int record(const struct arguments *arguments, struct target *target,
 	return summarize(arguments, result, err);
 }
 
-/* A recording that fails takes nothing from the command, which runs on to its end. */
-static int give_up(struct target *target, const struct tacho_error *err)
-{
-	int exit_status = fail(err);
-
-	run_finish(target);
-	return exit_status;
-}
-
 static int run(void *parsed, char **words)
 {
 	struct arguments *arguments = parsed;
@@ -118,11 +125,13 @@ static int run(void *parsed, char **words)
 
 	if (status == CAPTURE_BAD_REQUEST)
 		return fail_usage(&err);
-	if (status < 0 ||
-	    recorder_open(&recorder, capture, arguments->path ?: "perf.data", &err) < 0 ||
+	if (status < 0)
+		return fail(&err);
+	capture_recording(capture)->compression = (uint32_t)arguments->compression;
+	if (recorder_open(&recorder, capture, arguments->path ?: "perf.data", &err) < 0 ||
 	    target_start(target, &err) < 0)
 		return run_fail(target, &err);
-	return record(arguments, target, &recorder, &err) < 0 ? give_up(target, &err) :
+	return record(arguments, target, &recorder, &err) < 0 ? run_give_up(target, &err) :
 								run_finish(target);
 }
 
@@ -132,7 +141,8 @@ const struct command record_command = {
 	.usage = "[OPTIONS] -- COMMAND [ARGUMENTS]\n"
 		 "[OPTIONS] -p PID [--duration SECONDS]\n"
 		 "[OPTIONS] -a [--duration SECONDS]",
-	.examples = "tacho record -- ./program\n"
+	.examples = "tacho record -g -- ./program\n"
+		    "tacho record --off-cpu -- ./server\n"
 		    "tacho record -e page-faults -c 1 -o faults.data -p 1234 --duration 5",
 	.groups = groups,
 	.arguments_size = sizeof(struct arguments),

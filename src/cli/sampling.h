@@ -6,11 +6,14 @@
 
 struct sampling_options {
 	struct option_texts events;
+	bool cpi;
 	struct capture_request each; /* what the requests have in common */
 };
 
-/* Fills a struct sampling_options. */
+/* Each fills a struct sampling_options: what to sample and how often; -g; all else. */
 extern const struct option_spec sampling_option_specs[];
+extern const struct option_spec stack_option_specs[];
+extern const struct option_spec detail_option_specs[];
 
 struct capture_requests VEC_OF(struct capture_request);
 

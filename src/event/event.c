@@ -79,6 +79,7 @@ static int apply_modifiers(struct event *event, const char *letters, struct tach
 	}
 	attr->exclude_idle |= strchr(letters, 'I') != NULL;
 	event->weak |= strchr(letters, 'W') != NULL;
+	attr->sample_type |= strchr(letters, 'S') ? PERF_SAMPLE_READ : 0;
 	attr->pinned |= strchr(letters, 'D') != NULL;
 	attr->exclusive |= strchr(letters, 'e') != NULL;
 	return 0;

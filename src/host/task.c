@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/cleanup.h"
@@ -20,6 +21,7 @@ enum {
 	STAT_CUTIME,
 	STAT_CSTIME,
 	STAT_NUM_THREADS = 20,
+	STAT_PROCESSOR = 39,
 };
 
 static ssize_t read_task_file(char *text, size_t size, struct task_id id, const char *name)
@@ -47,16 +49,18 @@ int task_parse_stat(const char *text, struct task_stat *stat)
 	/* The name may itself hold spaces and parentheses. */
 	const char *open = strchr(text, '('), *close = strrchr(text, ')');
 	uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
-	uint64_t fields[STAT_NUM_THREADS + 1];
+	uint64_t fields[STAT_PROCESSOR + 1] = { 0 };
 	size_t wanted = ARRAY_SIZE(fields) - STAT_FIRST_NUMBER;
 
 	if (!open || !close || close < open || close[1] != ' ' || !close[2])
 		return -EINVAL;
-	if (take_numbers(close + 3, &fields[STAT_FIRST_NUMBER], wanted) != wanted)
+	if (take_numbers(close + 3, &fields[STAT_FIRST_NUMBER], wanted) <=
+	    STAT_NUM_THREADS - STAT_FIRST_NUMBER)
 		return -EINVAL;
 	*stat = (struct task_stat){
 		.state = close[2],
 		.threads = (int)fields[STAT_NUM_THREADS],
+		.cpu = (int)fields[STAT_PROCESSOR],
 		.minor_faults = fields[STAT_MINFLT],
 		.major_faults = fields[STAT_MAJFLT],
 		.user_ns = fields[STAT_UTIME] * tick_ns,
@@ -129,6 +133,23 @@ int task_read_memory(struct task_id id, uint64_t address, void *bytes, size_t si
 	if (fd < 0)
 		return fd;
 	return pread(fd, bytes, size, (off_t)address) == (ssize_t)size ? 0 : -EFAULT;
+}
+
+size_t task_copy_memory(struct task_id id, uint64_t address, void *bytes, size_t size)
+{
+	// NOLINTNEXTLINE(performance-no-int-to-ptr): it is another process's address
+	struct iovec theirs = { (void *)address, size }, ours = { bytes, size };
+
+	return size ? (size_t)max_of(process_vm_readv(id.tid, &ours, 1, &theirs, 1, 0), 0L) : 0;
+}
+
+bool task_is_debugged(struct task_id id)
+{
+	char text[512];
+	ssize_t length = read_task_file(text, sizeof(text), id, "status");
+	int64_t tracer = length < 0 ? 0 : host_key_number(text, "TracerPid");
+
+	return tracer > 0 && task_process_of((pid_t)tracer) != getpid();
 }
 
 bool task_has_ended(struct task_id id)

@@ -16,6 +16,7 @@ struct task_stat {
 	char name[TASK_NAME_SIZE];
 	char state; /* R, S, D, T, t, Z or X */
 	int threads;
+	int cpu; /* on which it last ran */
 	uint64_t minor_faults, major_faults;
 	uint64_t user_ns, kernel_ns; /* in whole clock ticks */
 	/* Of the children that the process has waited for. */
@@ -53,6 +54,12 @@ int task_read_call(struct task_id id, struct task_call *call);
 
 /* Copies @size bytes of the task's memory, with the same right. */
 int task_read_memory(struct task_id id, uint64_t address, void *bytes, size_t size);
+
+/* The same for as many of them as are mapped, which it gives. */
+size_t task_copy_memory(struct task_id id, uint64_t address, void *bytes, size_t size);
+
+/* Whether a debugger, or anything else but tacho itself, traces the thread. */
+bool task_is_debugged(struct task_id id);
 
 /* Whether it has exited, reaped or not. A process has when all its threads have. */
 bool task_has_ended(struct task_id id);

@@ -318,6 +318,7 @@ void unwind_sample(struct unwinder *unwinder, const struct record *record, const
 	while (step(&walk, stack))
 		;
 	stack->end = walk.end;
+	stack->copy_end = walk.memory.start + walk.memory.size;
 }
 
 void unwinder_free(struct unwinder *unwinder)

@@ -21,6 +21,7 @@ enum unwind_end {
  */
 struct call_stack {
 	enum unwind_end end;
+	uint64_t copy_end; /* the address at which the sample's copy ends */
 	size_t depth;
 	uint64_t at[UNWIND_MAX_DEPTH];
 };

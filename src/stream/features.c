@@ -148,6 +148,39 @@ static int decode_event_names(struct recording *recording, struct cursor *c)
 	return cursor_status(c);
 }
 
+/* Those whose leader reads the others at each sample, which then take none of their own. */
+static void encode_groups(const struct recording *recording, struct encoder *out)
+{
+	auto_call(encoder_free) struct encoder groups = { 0 };
+	uint32_t count = 0;
+
+	for (uint32_t leader = 0, end; leader < recording->events.len; leader = end) {
+		for (end = leader + 1;
+		     end < recording->events.len && !recording->events.at[end].attr.sample_period;)
+			end++;
+		if (end - leader == 1)
+			continue;
+		encode_string(&groups, "{anon_group}");
+		encode_u32(&groups, leader);
+		encode_u32(&groups, end - leader);
+		count++;
+	}
+	if (count)
+		encode_u32(out, count);
+	encode_bytes(out, groups.bytes.at, groups.bytes.len);
+	out->failed |= groups.failed;
+}
+
+static void encode_compression(const struct recording *recording, struct encoder *out)
+{
+	const struct {
+		uint32_t version, method, level, ratio, buffer_size;
+	} zstd = { 0, 1, recording->compression, 1, 2 * FILE_CHUNK_SIZE + UINT16_MAX };
+
+	if (recording->compression)
+		encode_bytes(out, &zstd, sizeof(zstd));
+}
+
 /* In rising order of bits. The last is tacho's own, far from those that perf has given out. */
 static const struct feature features[] = {
 	{ 2, encode_files, decode_files },
@@ -159,6 +192,8 @@ static const struct feature features[] = {
 	{ 9, .text = offsetof(struct recording, cpu_id) },
 	{ 11, encode_command_line, decode_command_line },
 	{ 12, encode_event_names, decode_event_names },
+	{ 17, encode_groups },
+	{ 27, encode_compression },
 	{ 250, .text = offsetof(struct recording, result_json) },
 };
 
@@ -210,7 +245,9 @@ static const struct feature *find_feature(unsigned int bit)
 
 bool feature_known(unsigned int bit)
 {
-	return find_feature(bit) != NULL;
+	const struct feature *feature = find_feature(bit);
+
+	return feature && (feature->decode || !feature->encode);
 }
 
 int features_decode(struct recording *recording, unsigned int bit, struct cursor *c)

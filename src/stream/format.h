@@ -12,6 +12,9 @@
 /* The attributes of Linux 5.13. Each perf refuses a file with longer ones than it knows. */
 #define FILE_ATTR_SIZE PERF_ATTR_SIZE_VER7
 
+/* So many bytes fit in one record once they are compressed, whatever they are. */
+#define FILE_CHUNK_SIZE 64000
+
 struct file_section {
 	uint64_t offset;
 	uint64_t size;

@@ -45,6 +45,7 @@ struct recording {
 	const char *cpu_id; /* as perf spells it: "GenuineIntel,6,85,4" */
 	uint32_t cpus_possible;
 	uint32_t cpus_online;
+	uint32_t compression; /* the zstd level at which a writer stores the records, or 0 */
 	struct VEC_OF(const char *) command_line;
 	const char *result_json; /* what tacho knew of the run; perf ignores it */
 	struct intern texts;	 /* owns the texts */

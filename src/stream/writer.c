@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <zstd.h>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -19,6 +20,8 @@ struct writer {
 	char previous[PATH_MAX];   /* where the earlier file is, or "" */
 	struct file_header header; /* of the flushed records, with no features */
 	struct encoder pending;
+	struct encoder packed;
+	ZSTD_CCtx *compressor;
 	uint64_t pending_samples;
 	struct writer_totals totals;
 };
@@ -146,6 +149,8 @@ void writer_free(struct writer *writer)
 	else if (!writer->totals.bytes && writer->created)
 		unlink(writer->path);
 	encoder_free(&writer->pending);
+	encoder_free(&writer->packed);
+	ZSTD_freeCCtx(writer->compressor);
 	free(writer);
 }
 
@@ -176,10 +181,35 @@ static int append_pending(struct writer *writer)
 	return status;
 }
 
+/* Each chunk is a frame of its own, so that a file may end after any flush. */
+static void compress_pending(struct writer *writer)
+{
+	struct encoder plain = writer->pending, *out = &writer->packed;
+	uint8_t frame[ZSTD_COMPRESSBOUND(FILE_CHUNK_SIZE)];
+
+	writer->compressor = writer->compressor ?: ZSTD_createCCtx();
+	out->failed = plain.failed || !writer->compressor;
+	for (size_t at = 0; at < plain.bytes.len && !out->failed; at += FILE_CHUNK_SIZE) {
+		size_t size = ZSTD_compressCCtx(
+			writer->compressor, frame, sizeof(frame), plain.bytes.at + at,
+			min_of(plain.bytes.len - at, (size_t)FILE_CHUNK_SIZE),
+			(int)writer->recording->compression);
+
+		out->failed = ZSTD_isError(size);
+		encode_header(out, FILE_RECORD_ZSTD, 0, size);
+		encode_bytes(out, frame, out->failed ? 0 : size);
+	}
+	plain.bytes.len = 0;
+	writer->pending = *out;
+	writer->packed = plain;
+}
+
 int writer_flush(struct writer *writer, struct tacho_error *err)
 {
 	bool first = !writer->totals.bytes;
 
+	if (writer->recording->compression)
+		compress_pending(writer);
 	encode_header(&writer->pending, FILE_RECORD_ROUND, 0, 0);
 
 	int status = append_pending(writer);

@@ -89,7 +89,7 @@ void launch_check(const struct launch *launch, struct target_outcome *outcome)
 	/* libc's waitid() lacks the system call's last argument. */
 	if (syscall(SYS_waitid, P_PID, launch->pid, &info, WEXITED | WNOHANG | WNOWAIT, &usage) <
 		    0 ||
-	    info.si_pid == 0)
+	    info.si_pid == 0 || info.si_code == CLD_TRAPPED) /* stopped for a sample */
 		return;
 	outcome->command_ended = true;
 	outcome->usage = usage;

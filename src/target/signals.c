@@ -90,7 +90,7 @@ int signals_take(struct signals *signals, bool for_command, struct tacho_error *
 		return error_errno(err, "cannot watch for signals");
 	sigprocmask(SIG_BLOCK, &taken, &signals->given_mask);
 	/* While SIGCHLD is ignored, the kernel discards the command's exit status. */
-	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL },
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP },
 		  &signals->given_child_action);
 
 	int status = for_command ? start_witness(signals) : 0;

@@ -103,6 +103,8 @@ int look_again(struct followed_thread *thread, struct timeline *timeline, double
 		return add_look(thread, timeline, seconds, 0) < 0 ? -ENOMEM : LOOK_ASLEEP;
 	if (task_read_stat(thread->id, &stat) < 0)
 		return LOOK_GONE;
+	if (stat.state == 't' && !task_is_debugged(thread->id))
+		stat.state = 'R'; /* it is being sampled */
 	if (!thread->history)
 		thread->history = timeline_add_thread(timeline, thread->id);
 

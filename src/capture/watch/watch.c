@@ -30,6 +30,8 @@ struct watch {
 	struct usage usage_before;
 	uint64_t last_look_ns; /* since the start of the run */
 	uint64_t next_look_ns;
+	struct wait_observer observer;
+	bool closely;
 	bool out_of_memory;
 };
 
@@ -90,6 +92,26 @@ static void follow_offspring(struct watch *watch, size_t index)
 			follow_process(watch, *child);
 }
 
+void watch_observe(struct watch *watch, struct wait_observer observer, bool closely)
+{
+	watch->observer = observer;
+	watch->closely = closely;
+}
+
+static void tell_observer(const struct watch *watch, const struct followed_thread *thread, int look,
+			  double seconds)
+{
+	const struct wait_observer *observer = &watch->observer;
+	bool alive = look == LOOK_ASLEEP || look == LOOK_ACTIVE;
+
+	if (alive && thread->blocked)
+		observer->blocked(observer->context, thread->id,
+				  timeline_wait(&watch->timeline, thread->wait), seconds,
+				  look == LOOK_ACTIVE);
+	else
+		observer->unblocked(observer->context, thread->id, !alive);
+}
+
 static int look_at(struct watch *watch, struct followed *followed, double seconds, bool last)
 {
 	struct task_schedule schedule;
@@ -100,6 +122,8 @@ static int look_at(struct watch *watch, struct followed *followed, double second
 
 	int look = look_again(&followed->thread, &watch->timeline, seconds, last);
 
+	if (watch->observer.blocked)
+		tell_observer(watch, &followed->thread, look, seconds);
 	followed->zombie = look == LOOK_ZOMBIE;
 	watch->out_of_memory |= look < 0;
 	return look;
@@ -214,11 +238,11 @@ int watch_open(const struct target *target, struct watch **opened, struct tacho_
 }
 
 /* Varied by up to a quarter either way, so that it cannot keep step with a program's own period. */
-static uint64_t choose_gap(uint64_t elapsed_ns, uint64_t cost_ns)
+static uint64_t choose_gap(const struct watch *watch, uint64_t elapsed_ns, uint64_t cost_ns)
 {
 	uint64_t gap = min_of(elapsed_ns / LOOKS_AT_A_SHORT_RUN + SHORTEST_GAP_NS, USUAL_GAP_NS);
 
-	gap = max_of(gap, cost_ns * GAP_PER_COST);
+	gap = max_of(watch->closely ? SHORTEST_GAP_NS : gap, cost_ns * GAP_PER_COST);
 	return gap - gap / 4 + hash_u64(elapsed_ns) % (gap / 2);
 }
 
@@ -231,7 +255,7 @@ uint64_t watch_poll(struct watch *watch)
 
 		look_at_all(watch, elapsed_ns, false);
 		cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
-		watch->next_look_ns = elapsed_ns + choose_gap(elapsed_ns, cpu_ns);
+		watch->next_look_ns = elapsed_ns + choose_gap(watch, elapsed_ns, cpu_ns);
 	}
 	return watch->next_look_ns - elapsed_ns;
 }

@@ -13,6 +13,19 @@ struct watch;
 /* Takes the first look. Call it just before target_start(). The target must not be CPUs. */
 int watch_open(const struct target *target, struct watch **watch, struct tacho_error *err);
 
+/* Is told of each look at a thread. */
+struct wait_observer {
+	/* The last @seconds count as spent in @wait. Unless it @has_run, it is the same one still.
+	 */
+	void (*blocked)(void *context, struct task_id id, const struct wait *wait, double seconds,
+			bool has_run);
+	void (*unblocked)(void *context, struct task_id id, bool gone);
+	void *context;
+};
+
+/* With @closely, it looks as often as its budget allows. */
+void watch_observe(struct watch *watch, struct wait_observer observer, bool closely);
+
 /* Looks at every thread if that is due. Gives the time until it next is. */
 uint64_t watch_poll(struct watch *watch);
 
