@@ -21,11 +21,10 @@ static uint64_t counter_period(const struct sim_event *event)
 	return (UINT64_C(1) << (counter_width(event) - 1)) - 1;
 }
 
-static bool allows_user_reads(const struct sim_machine *machine, const struct sim_event *event)
+static bool allows_user_reads(const struct sim_event *event)
 {
 	if (has_driver(event->pmu, "arm"))
-		return event->attr.config1 & ARM_WANTS_USER_READS &&
-		       description_number(machine->facts, "sysctl/perf_user_access");
+		return event->attr.config1 & ARM_WANTS_USER_READS;
 	return event->pmu && description_number(event->pmu->facts, "sysfs/rdpmc");
 }
 
@@ -36,6 +35,9 @@ static uint64_t choose_counter(const struct sim_machine *machine, const struct s
 	uint64_t open = event->counters;
 
 	if (!event->enabled || !event->leader->enabled || event->leader->share < 0.999)
+		return 0;
+	if (has_driver(event->pmu, "arm") &&
+	    !description_number(machine->facts, "sysctl/perf_user_access"))
 		return 0;
 	vec_for_each(other, &machine->rings)
 		if (*other != ring && (*other)->owner && (*other)->owner->pid == event->pid)
@@ -73,7 +75,7 @@ static void set_counter(const struct sim_machine *machine, struct sim_ring *ring
 	struct perf_event_mmap_page *page = ring->page;
 	struct sim_event *event = ring->owner;
 
-	page->cap_user_rdpmc = allows_user_reads(machine, event);
+	page->cap_user_rdpmc = allows_user_reads(event);
 	page->pmc_width = (uint16_t)counter_width(event);
 	page->time_running = (uint64_t)((double)page->time_running * event->leader->share);
 	ring->counter_bit = page->cap_user_rdpmc ? choose_counter(machine, ring) : 0;

@@ -4,6 +4,7 @@
 #include "analysis/doctor/checks.h"
 #include "analysis/doctor/probe.h"
 #include "base/error.h"
+#include "event/fit.h"
 #include "host/access.h"
 #include "host/files.h"
 #include "host/kernel.h"
@@ -41,7 +42,7 @@ static void list_pmus(struct result *result, struct pmus *pmus, const struct nam
 			continue;
 
 		struct row *row = table_add_row(table);
-		int counters = pmu->core ? probe_counters(pmu) : -ENOENT;
+		int counters = pmu->core ? event_probe_counters(pmu) : -ENOENT;
 
 		row_set_text(row, "name", pmu->name);
 		row_set_count(row, "type", pmu->type);
@@ -161,7 +162,8 @@ static void check_user_reads(struct result *result, const struct pmu *core)
 	struct tacho_error err;
 	int64_t rdpmc = -1;
 
-	if (page_allows_reads(core)) {
+	/* With the setting off, Arm's page still has the capability, but never names a counter. */
+	if (access_setting("perf_user_access") != 0 && page_allows_reads(core)) {
 		check_add(result, &user_reads_check, CHECK_OK, "allowed", NULL);
 		return;
 	}
