@@ -1,11 +1,14 @@
 library_sources += files(
   'encode.c',
   'event.c',
+  'fit.c',
   'generic.c',
+  'measured.c',
   'model.c',
   'model_names.c',
   'names.c',
   'open.c',
+  'plan.c',
   'probes.c',
   'terms.c',
 )

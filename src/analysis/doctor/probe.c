@@ -5,10 +5,6 @@
 #include "base/error.h"
 #include "host/kernel.h"
 
-/* On no CPU does this code have a fixed counter or a constraint. */
-#define PLAIN_EVENT 0xc5
-#define MOST_COUNTERS 64
-
 int probe_open(struct probe *probe, const struct probe_request *request, struct tacho_error *err)
 {
 	struct event_place place = { .cpu = -1, .group_fd = -1 };
@@ -64,25 +60,4 @@ struct probe_count probe_read(int fd)
 
 	kernel_read(fd, &count, sizeof(count));
 	return count;
-}
-
-int probe_counters(const struct pmu *pmu)
-{
-	struct event_place place = { .cpu = -1, .group_fd = -1 };
-	struct event event = { .pmu = pmu };
-	int fds[MOST_COUNTERS], count = 0, fd = 0;
-
-	/* Older Arm drivers do not count a leader that nothing is going to enable. */
-	event.attr = (struct perf_event_attr){ .size = sizeof(event.attr),
-					       .type = pmu->type,
-					       .config = PLAIN_EVENT,
-					       .disabled = 1,
-					       .enable_on_exec = 1 };
-	while (count < MOST_COUNTERS && (fd = event_open(&event, &place)) >= 0) {
-		fds[count++] = fd;
-		place.group_fd = fds[0];
-	}
-	for (int i = count; i > 0; i--)
-		kernel_close(fds[i - 1]);
-	return count ?: fd;
 }

@@ -32,6 +32,3 @@ struct probe_count {
 
 /* All zeroes if it cannot be read. */
 struct probe_count probe_read(int fd);
-
-/* How many general counters one group may use on the core PMU @pmu; or a negative errno. */
-int probe_counters(const struct pmu *pmu);

@@ -1,0 +1,135 @@
+#include "event/fit.h"
+
+#include "base/macros.h"
+#include "event/open.h"
+#include "host/kernel.h"
+
+#define OFFCORE_REGISTERS 2
+#define FIRST_FIXED 32
+
+/* On no CPU does this code have a fixed counter or a constraint. */
+#define PLAIN_EVENT 0xc5
+#define MOST_COUNTERS 64
+
+bool event_set_has(const struct event_set *set, const struct table_event *event)
+{
+	for (size_t i = 0; i < set->len; i++)
+		if (set->at[i] == event)
+			return true;
+	return false;
+}
+
+bool event_set_add(struct event_set *set, const struct table_event *event)
+{
+	if (event_set_has(set, event))
+		return true;
+	if (set->len == EVENT_SET_LIMIT)
+		return false;
+	set->at[set->len++] = event;
+	return true;
+}
+
+/* Events that want the same value share a register. */
+static bool registers_suffice(const struct event_set *set)
+{
+	unsigned int values[EXTRA_FRONTEND + 1] = { 0 };
+
+	for (size_t i = 0; i < set->len; i++) {
+		const struct table_event *event = set->at[i];
+		bool is_new = event->extra != EXTRA_NONE;
+
+		for (size_t j = 0; is_new && j < i; j++)
+			is_new = set->at[j]->extra != event->extra ||
+				 set->at[j]->config1 != event->config1;
+		values[event->extra] += is_new;
+	}
+	return values[EXTRA_OFFCORE] <= OFFCORE_REGISTERS && values[EXTRA_LOAD_LATENCY] <= 1 &&
+	       values[EXTRA_FRONTEND] <= 1;
+}
+
+static uint64_t choices_of(const struct table_event *event, const struct counters *counters)
+{
+	uint64_t general =
+		(UINT64_C(1) << min_of(counters->general, (unsigned int)FIRST_FIXED)) - 1;
+	bool has_fixed = event->fixed_counter != NO_FIXED_COUNTER;
+
+	return (event->counters & general) |
+	       (has_fixed ? UINT64_C(1) << (FIRST_FIXED + event->fixed_counter) : 0);
+}
+
+/*
+ * The kernel does not search: events with fewer choices go first, and each takes its fixed counter
+ * or else the lowest free one. A cleverer assignment would make groups that it never runs.
+ */
+static int assign(uint64_t *choices, size_t count)
+{
+	uint64_t used = 0;
+
+	while (count) {
+		size_t next = 0;
+
+		for (size_t i = 1; i < count; i++)
+			if (__builtin_popcountll(choices[i]) < __builtin_popcountll(choices[next]))
+				next = i;
+
+		uint64_t open = choices[next] & ~used;
+
+		if (!open)
+			return DOES_NOT_FIT;
+		if (open >> FIRST_FIXED)
+			open = open >> FIRST_FIXED << FIRST_FIXED;
+		used |= open & -open;
+		choices[next] = choices[--count];
+	}
+	return __builtin_popcount((uint32_t)used);
+}
+
+int event_set_cost(const struct event_set *set, const struct counters *counters)
+{
+	uint64_t choices[EVENT_SET_LIMIT + 1];
+	unsigned int limit = counters->general;
+	size_t count = 0;
+	bool alone = false;
+	int held = 0;
+
+	if (counters->watchdog) {
+		choices[count++] = choices_of(counters->watchdog, counters);
+		held = counters->watchdog->fixed_counter == NO_FIXED_COUNTER;
+	}
+	for (size_t i = 0; i < set->len; i++) {
+		const struct table_event *event = set->at[i];
+
+		if (event->role != ROLE_SLOTS_SHARE)
+			choices[count++] = choices_of(event, counters);
+		if (event->halves_counters)
+			limit = counters->general / 2;
+		alone |= event->alone;
+	}
+
+	int used = assign(choices, count);
+
+	if (used < 0 || used > (int)limit || (alone && used - held > 1) || !registers_suffice(set))
+		return DOES_NOT_FIT;
+	return used - held;
+}
+
+int event_probe_counters(const struct pmu *pmu)
+{
+	struct event_place place = { .cpu = -1, .group_fd = -1 };
+	struct event event = { .pmu = pmu };
+	int fds[MOST_COUNTERS], count = 0, fd = 0;
+
+	/* Older Arm drivers do not count a leader that nothing is going to enable. */
+	event.attr = (struct perf_event_attr){ .size = sizeof(event.attr),
+					       .type = pmu->type,
+					       .config = PLAIN_EVENT,
+					       .disabled = 1,
+					       .enable_on_exec = 1 };
+	while (count < MOST_COUNTERS && (fd = event_open(&event, &place)) >= 0) {
+		fds[count++] = fd;
+		place.group_fd = fds[0];
+	}
+	for (int i = count; i > 0; i--)
+		kernel_close(fds[i - 1]);
+	return count ?: fd;
+}
