@@ -109,7 +109,7 @@ static const struct maps *maps_of(const struct refiner *refiner, const struct re
 {
 	static const struct maps none;
 
-	return map_pointer(&refiner->resolver.processes, (uint32_t)record->task.pid) ?: &none;
+	return tasks_maps(&refiner->resolver.tasks, record->task.pid) ?: &none;
 }
 
 /*

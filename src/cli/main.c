@@ -8,11 +8,13 @@
 extern const struct command diagnose_command;
 extern const struct command list_command;
 extern const struct command record_command;
+extern const struct command report_command;
 extern const struct command stat_command;
 extern const struct command doctor_command;
 
 static const struct command *const commands[] = {
-	&diagnose_command, &stat_command, &record_command, &doctor_command, &list_command, NULL,
+	&diagnose_command, &stat_command, &record_command, &report_command, &doctor_command,
+	&list_command,	   NULL,
 };
 
 static void print_overview(FILE *out)

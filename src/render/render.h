@@ -8,7 +8,9 @@
 struct render_options {
 	size_t rows; /* the most rows of a ranking that text shows; 0 for each view's own choice */
 	const char *separator; /* between the fields of format_perf_separated */
-	bool continued; /* an earlier part of the report has been written, with the headings */
+	bool continued;	     /* an earlier part of the report has been written, with the headings */
+	double call_percent; /* the least share of a call that text shows; 0 for its own choice */
+	bool no_calls;
 };
 
 struct format {
@@ -18,7 +20,7 @@ struct format {
 		      struct tacho_error *err);
 };
 
-extern const struct format format_text, format_json, format_csv;
+extern const struct format format_text, format_json, format_csv, format_folded, format_pprof;
 
 /* The layouts of perf stat -x and -j, for a result's counters. They have no name to find. */
 extern const struct format format_perf_separated, format_perf_json;

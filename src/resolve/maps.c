@@ -40,6 +40,7 @@ int maps_insert(struct maps *maps, const struct mapping *mapping)
 	pieces[count++] = *mapping;
 	if (last < maps->len && maps->at[last].start < mapping->end) {
 		maps->at[last].place += mapping->end - maps->at[last].start;
+		maps->at[last].offset += mapping->end - maps->at[last].start;
 		maps->at[last].start = mapping->end;
 	}
 	memmove(maps->at + first + count, maps->at + last, (maps->len - last) * sizeof(*pieces));

@@ -1,6 +1,7 @@
 /* What is mapped where, in one address space. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/vec.h"
@@ -10,8 +11,13 @@ struct module;
 struct mapping {
 	uint64_t start;
 	uint64_t end;
-	uint64_t place; /* of its start, in the module */
-	const struct module *module;
+	uint64_t place;		     /* of its start, in the module */
+	const struct module *module; /* NULL unless it holds code */
+	const char *path;	     /* as recorded: "/usr/bin/xz", "[heap]", "//anon" */
+	uint64_t offset;	     /* of its start, in the file */
+	uint64_t device;	     /* 0, like the inode, if it is unknown */
+	uint64_t inode;
+	bool shared;
 };
 
 /* Sorted, and without overlaps. All zeroes is empty. */

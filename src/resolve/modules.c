@@ -15,14 +15,30 @@ static struct build_id find_id(const struct recording *recording, const char *pa
 	return id;
 }
 
+/* The image's build id is listed under the path of vmlinux if the recorder found that file. */
+static const char *kernel_image_path(const struct recording *recording)
+{
+	vec_for_each(file, &recording->files)
+		if (file->kernel && text_after(text_basename(file->path), "vmlinux"))
+			return file->path;
+	return RECORDED_KERNEL;
+}
+
 /* Recorders list the kernel's image before its modules, and the first identity is what counts. */
 static struct binary *kernel_binary(struct modules *modules, const struct record_map *map)
 {
 	const char *anchor = text_after(map->path, RECORDED_KERNEL);
 	struct kernel_identity identity = { 0 };
 
+	if (modules->kernel_name)
+		return symbols_kernel(modules->symbols, NULL);
+
+	const char *image = kernel_image_path(modules->recording);
+
+	modules->kernel_name =
+		text_equal(image, RECORDED_KERNEL) ? RECORDED_KERNEL : "[kernel.vmlinux]";
 	if (!modules->live) {
-		identity.id = find_id(modules->recording, RECORDED_KERNEL, &map->id);
+		identity.id = find_id(modules->recording, image, &map->id);
 		identity.release = modules->recording->kernel_release;
 		identity.anchor = anchor && *anchor ? intern_string(&modules->names, anchor) : NULL;
 		identity.anchor_address = map->offset;
@@ -38,7 +54,7 @@ static const char *kernel_name(struct modules *modules, const char *path)
 	char name[NAME_MAX];
 
 	if (text_after(path, RECORDED_KERNEL))
-		file = RECORDED_KERNEL;
+		file = modules->kernel_name;
 	if (!suffix)
 		return intern_string(&modules->names, file);
 	snprintf(name, sizeof(name), "[%.*s]", (int)(suffix - file), file);
@@ -64,21 +80,31 @@ int modules_map(struct modules *modules, const struct record *record, struct map
 	const struct record_map *map = &record->map;
 	struct module module;
 
-	*mapping = (struct mapping){ .start = map->start, .place = map->start };
-	if (__builtin_add_overflow(map->start, map->size, &mapping->end))
-		mapping->end = UINT64_MAX;
+	*mapping = (struct mapping){
+		.start = map->start,
+		.end = map->start + min_of(map->size, UINT64_MAX - map->start),
+		.place = map->start,
+		.path = intern_string(&modules->names, map->path),
+		.offset = map->offset,
+		.device = map->device,
+		.inode = map->inode,
+		.shared = map->shared,
+	};
+	if (!mapping->path || !map->executable)
+		return mapping->path ? 0 : -ENOMEM;
 	if (record_in_kernel(record)) {
-		module.name = kernel_name(modules, map->path);
 		module.binary = kernel_binary(modules, map);
+		module.name = module.path = kernel_name(modules, map->path);
 		if (!map->size && text_after(map->path, RECORDED_KERNEL))
 			mapping->end = UINT64_MAX; /* its addresses were hidden from the recorder */
 	} else if (is_anonymous(map->path)) {
-		module.name = intern_string(&modules->names, "[JIT]");
+		module.name = module.path = intern_string(&modules->names, "[JIT]");
 		module.binary = symbols_jit(modules->symbols, record->task.pid);
 	} else {
 		struct build_id id = find_id(modules->recording, map->path, &map->id);
 
 		module.name = intern_string(&modules->names, text_basename(map->path));
+		module.path = mapping->path;
 		module.binary = symbols_file(modules->symbols, map->path, &id,
 					     modules->live ? record->task.pid : 0);
 		mapping->place = map->offset;

@@ -7,6 +7,7 @@
 
 struct module {
 	const char *name;      /* "libc.so.6", "[ext4]"; equal names are equal pointers */
+	const char *path;      /* of its file, or else its name */
 	struct binary *binary; /* where its functions and lines are found */
 };
 
@@ -14,10 +15,19 @@ struct module {
 struct modules {
 	const struct recording *recording;
 	struct symbols *symbols;
-	bool live; /* the records are of processes that run now */
+	bool live;		 /* the records are of processes that run now */
+	const char *kernel_name; /* of its image, once that is mapped */
 	struct intern names;
 	struct intern known; /* of struct module */
 };
+
+/* The name of the module of an address at which no known code lies. */
+#define MODULE_UNKNOWN "[unknown]"
+
+static inline const char *module_name(const struct module *module)
+{
+	return module ? module->name : MODULE_UNKNOWN;
+}
 
 /* Turns a RECORD_MAP into a mapping, whose module lasts until modules_free(). 0 or -ENOMEM. */
 int modules_map(struct modules *modules, const struct record *record, struct mapping *mapping);

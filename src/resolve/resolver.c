@@ -1,124 +1,120 @@
 #include "resolve/resolver.h"
 
 #include "base/error.h"
+#include "base/figure.h"
 
-static struct maps *maps_of(struct resolver *resolver, int32_t pid)
+bool resolver_has_callers(const struct perf_event_attr *attr)
 {
-	struct map_entry *entry = map_put(&resolver->processes, (uint32_t)pid);
-
-	if (entry && !entry->pointer)
-		entry->pointer = arena_alloc(&resolver->arena, sizeof(struct maps));
-	return entry ? entry->pointer : NULL;
+	return attr->sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER) ||
+	       (attr->sample_type & PERF_SAMPLE_BRANCH_STACK &&
+		attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
 }
 
-/* It takes the place of any earlier thread with its id. @name may be NULL. */
-static struct thread *new_thread(struct resolver *resolver, struct record_task task,
-				 const char *name)
+/* For a sample that holds a copy of the user's stack in place of the callers. */
+static int add_unwound(struct resolver *resolver, const struct sample *sample)
 {
-	struct thread *thread = arena_alloc(&resolver->arena, sizeof(*thread));
-	struct map_entry *entry = map_put(&resolver->threads, (uint32_t)task.tid);
-	char number[16];
+	struct chain *chain = &resolver->chain;
+	struct call_stack stack;
 
-	if (!thread || !entry)
-		return NULL;
-	if (task.tid == 0 && !name)
-		name = "swapper"; /* the idle task, which no record names */
-	snprintf(number, sizeof(number), ":%d", task.tid);
-	*thread = (struct thread){
-		.pid = task.pid,
-		.tid = task.tid,
-		.name = intern_string(&resolver->names, name ? name : number),
-		.named = name != NULL,
-		.maps = maps_of(resolver, task.pid),
-	};
-	if (!thread->name || !thread->maps)
-		return NULL;
-	entry->pointer = thread;
-	return thread;
-}
-
-static struct thread *thread_of(struct resolver *resolver, struct record_task task)
-{
-	struct thread *thread = map_pointer(&resolver->threads, (uint32_t)task.tid);
-
-	return thread && thread->pid == task.pid ? thread : new_thread(resolver, task, NULL);
-}
-
-static int take_name(struct resolver *resolver, const struct record *record)
-{
-	struct thread *thread = thread_of(resolver, record->task);
-	const char *name = intern_string(&resolver->names, record->name);
-
-	if (!thread || !name)
+	resolver->unwinder.recording = resolver->modules.recording;
+	unwind_sample(&resolver->unwinder, sample->record, sample->thread->maps, &stack);
+	if (vec_reserve(chain, chain->len + stack.depth) < 0)
 		return -ENOMEM;
-	if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
-		thread->maps->len = 0;
-	if (thread->named && thread->name != name)
-		return new_thread(resolver, record->task, name) ? 0 : -ENOMEM;
-	thread->name = name;
-	thread->named = true;
+	for (size_t i = chain->at[chain->len - 1].domain == DOMAIN_USER; i < stack.depth; i++)
+		chain->at[chain->len++] = (struct link){ stack.at[i], DOMAIN_USER, i > 0 };
 	return 0;
 }
 
-static int take_fork(struct resolver *resolver, const struct record *record)
+static int find_chain(struct resolver *resolver, const struct sample *sample,
+		      const struct perf_event_attr *attr)
 {
-	struct thread *parent = thread_of(resolver, record->parent);
-	struct thread *child =
-		parent ? new_thread(resolver, record->task, parent->named ? parent->name : NULL) :
-			 NULL;
+	const struct record *record = sample->record;
+	struct chain *chain = &resolver->chain;
 
-	if (!child)
+	if (!resolver->with_callers) {
+		chain->len = 0;
+		return vec_push(chain, chain_start(record));
+	}
+	if (chain_read(chain, record, attr) < 0)
 		return -ENOMEM;
-	/* perf describes a process that was there before it with a fork, and then all its maps. */
-	if (child->maps == parent->maps || (record->misc & PERF_RECORD_MISC_FORK_EXEC))
+
+	const struct link *last = &chain->at[chain->len - 1];
+
+	if (!record->sample.user_stack.size || (last->domain == DOMAIN_USER && last->returns))
 		return 0;
-	return maps_copy(child->maps, parent->maps);
+	return add_unwound(resolver, sample);
 }
 
-static int take_map(struct resolver *resolver, const struct record *record)
+/* Each counter's period is how far it has come since its last sample. */
+static int give_members(struct resolver *resolver, struct sample *sample,
+			const struct perf_event_attr *attr)
 {
-	struct maps *maps =
-		record_in_kernel(record) ? &resolver->kernel : maps_of(resolver, record->task.pid);
-	struct mapping mapping;
+	const struct recording *recording = resolver->modules.recording;
+	/* The copies that threads inherit share an id, and each counts for itself. */
+	uint64_t copy = attr->inherit ? hash_u64((uint32_t)sample->thread->tid) : 0;
+	struct record_count count;
+	int status = 0;
 
-	if (!maps || modules_map(&resolver->modules, record, &mapping) < 0)
-		return -ENOMEM;
-	return maps_insert(maps, &mapping);
+	for (size_t i = 0; status == 0 && record_count_at(sample->record, attr, i, &count); i++) {
+		const struct map_entry *event = map_find(&recording->event_by_id, count.id);
+		struct map_entry *last = map_put(&resolver->counts, count.id ^ copy);
+
+		if (!last)
+			return -ENOMEM;
+		sample->period = count.value - (count.value < last->number ? 0 : last->number);
+		last->number = count.value;
+		if (event && sample->period) {
+			sample->event = (uint32_t)event->number;
+			status = resolver->sink.take(resolver->sink.context, sample);
+		}
+	}
+	return status;
 }
 
 static int take_sample(struct resolver *resolver, const struct record *record)
 {
-	struct sample sample = { record, thread_of(resolver, record->task) };
-	const struct mapping *mapping = NULL;
-	uint64_t ip = record->sample.ip;
+	const struct perf_event_attr *attr =
+		&resolver->modules.recording->events.at[record->event].attr;
+	struct sample sample = {
+		.record = record,
+		.event = record->event,
+		.period = record->sample.period,
+		.thread = tasks_thread(&resolver->tasks, record->task),
+		.chain = &resolver->chain,
+	};
 
-	if (!sample.thread)
+	if (!sample.thread || find_chain(resolver, &sample, attr) < 0)
 		return -ENOMEM;
-	/* The addresses of a virtual machine's guest or a hypervisor are in neither. */
-	if (record_in_kernel(record))
-		mapping = maps_find(&resolver->kernel, ip);
-	else if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
-		mapping = maps_find(sample.thread->maps, ip);
-	if (mapping && (record->fields & PERF_SAMPLE_IP)) {
-		sample.module = mapping->module;
-		sample.place = ip - mapping->start + mapping->place;
-	}
+
+	int64_t stack =
+		stacks_intern(&resolver->stacks, &resolver->tasks, thread_space(sample.thread),
+			      sample.chain->at, sample.chain->len);
+
+	if (stack < 0)
+		return -ENOMEM;
+	sample.stack = (uint32_t)stack;
+
+	const struct frame *top = stacks_top(&resolver->stacks, sample.stack);
+
+	sample.module = top->module;
+	sample.place = top->place;
+	if (record->fields & PERF_SAMPLE_READ && attr->read_format & PERF_FORMAT_ID)
+		return give_members(resolver, &sample, attr);
 	return resolver->sink.take(resolver->sink.context, &sample);
 }
 
-/* An exit changes nothing: a thread is still sampled on its way out. */
 static int take_record(void *context, const struct record *record, struct tacho_error *err)
 {
-	int status = 0;
+	struct resolver *resolver = context;
+	int status = record->kind == RECORD_SAMPLE ?
+			     take_sample(resolver, record) :
+			     tasks_follow(&resolver->tasks, &resolver->modules, record);
 
-	if (record->kind == RECORD_SAMPLE)
-		status = take_sample(context, record);
-	else if (record->kind == RECORD_MAP)
-		status = take_map(context, record);
-	else if (record->kind == RECORD_NAME)
-		status = take_name(context, record);
-	else if (record->kind == RECORD_FORK)
-		status = take_fork(context, record);
+	if (status == -E2BIG)
+		return error_set(err, E2BIG,
+				 "there are more than %s mappings in one process, or %s in all",
+				 figure_count(PROCESS_MAPPINGS_LIMIT).text,
+				 figure_count(MAPPINGS_LIMIT).text);
 	return status < 0 ? error_no_memory(err) : 0;
 }
 
@@ -129,16 +125,10 @@ struct record_sink resolver_sink(struct resolver *resolver)
 
 void resolver_free(struct resolver *resolver)
 {
-	map_for_each(entry, &resolver->processes) {
-		struct maps *maps = entry->pointer;
-
-		if (maps)
-			vec_free(maps);
-	}
-	map_free(&resolver->processes);
-	map_free(&resolver->threads);
-	vec_free(&resolver->kernel);
+	unwinder_free(&resolver->unwinder);
+	tasks_free(&resolver->tasks);
+	stacks_free(&resolver->stacks);
+	vec_free(&resolver->chain);
+	map_free(&resolver->counts);
 	modules_free(&resolver->modules);
-	intern_free(&resolver->names);
-	arena_free(&resolver->arena);
 }

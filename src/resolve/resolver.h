@@ -1,23 +1,19 @@
-/* Follows threads, their names and their maps through time, and so turns records into samples. */
+/* Turns records into samples that know their thread, their code and their stack. */
 #pragma once
 
-#include "resolve/modules.h"
+#include "resolve/stacks.h"
+#include "resolve/unwind.h"
 
-/* A thread for as long as it keeps one name. It lasts until resolver_free(). */
-struct thread {
-	int32_t pid;
-	int32_t tid;
-	/* Equal names are equal pointers. Until its first name is known, it is ":TID". */
-	const char *name;
-	bool named;
-	struct maps *maps; /* of its process */
-};
-
+/* A record that carries the counts of a group gives a sample for each event that has moved. */
 struct sample {
-	const struct record *record; /* event, time, CPU, ip, period, and which are present */
+	const struct record *record; /* time, CPU, ip, data address, and which are present */
+	uint32_t event;		     /* the record's own, or a member of the group that it leads */
+	uint64_t period;	     /* of that event */
 	const struct thread *thread;
 	const struct module *module; /* NULL if no known code is at the ip */
 	uint64_t place;		     /* of the ip, in the module's binary */
+	uint32_t stack;		     /* in the resolver's stacks; the ip alone without callers */
+	const struct chain *chain;   /* the addresses of that stack */
 };
 
 struct sample_sink {
@@ -26,18 +22,22 @@ struct sample_sink {
 	void *context;
 };
 
-/* Set @sink and start @modules; leave the rest zero. */
+/* Set @sink, start @modules and choose @with_callers; leave the rest zero. */
 struct resolver {
 	struct sample_sink sink;
 	struct modules modules;
-	struct map threads;   /* by tid */
-	struct map processes; /* their maps, by pid */
-	struct maps kernel;
-	struct intern names;
-	struct arena arena;
+	bool with_callers;
+	struct tasks tasks;
+	struct stacks stacks;
+	struct chain chain;
+	struct unwinder unwinder;
+	struct map counts; /* the latest of each counter that samples carry */
 };
 
 /* It takes records in order of time. */
 struct record_sink resolver_sink(struct resolver *resolver);
+
+/* Whether the samples of an event have callers to give. */
+bool resolver_has_callers(const struct perf_event_attr *attr);
 
 void resolver_free(struct resolver *resolver);

@@ -249,7 +249,7 @@ static bool step(struct walk *walk, struct call_stack *stack)
 		return stop(walk, UNWIND_TOO_DEEP);
 	stack->at[stack->depth] = stack->depth ? inside + 1 : pc;
 	stack->depth++;
-	if (!mapping)
+	if (!mapping || !mapping->module)
 		return stop(walk, UNWIND_NO_RULES);
 
 	struct binary *binary = mapping->module->binary;

@@ -180,6 +180,24 @@ void row_set_address(struct row *row, const char *key, uint64_t address)
 	row_set_text(row, key, text);
 }
 
+void row_copy(struct row *to, const struct row *from)
+{
+	for (const struct field *field = from ? from->fields : NULL; field; field = field->next) {
+		if (field->type == FIELD_TEXT) {
+			row_set_text(to, field->key, field->text);
+		} else if (field->type == FIELD_ROW) {
+			row_copy(row_child(to, field->key), field->row);
+		} else if (field->type == FIELD_TABLE) {
+			struct table *table = row_table(to, field->key);
+
+			vec_for_each(row, &field->table->rows)
+				row_copy(table_add_row(table), *row);
+		} else {
+			set_field(to, field->key, *field);
+		}
+	}
+}
+
 struct ranked_row {
 	struct row *row;
 	double number;

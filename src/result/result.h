@@ -88,6 +88,9 @@ void row_set_real(struct row *row, const char *key, double real);      /* NAN gi
 void row_set_text(struct row *row, const char *key, const char *text); /* NULL gives null */
 void row_set_address(struct row *row, const char *key, uint64_t address);
 
+/* Sets every field that @from has, which may belong to another result. Tables are added to. */
+void row_copy(struct row *to, const struct row *from);
+
 /* Sets "value" (null unless it is present), "unit" and "quality". */
 void row_set_value(struct row *row, struct value value);
 

@@ -26,14 +26,23 @@ struct file_header {
 	uint64_t event_size; /* attributes, then the section of their ids */
 	struct file_section events;
 	struct file_section data;
-	struct file_section unused;
+	struct file_section type_names; /* of the oldest recordings */
 	uint64_t features[FEATURE_BITS / 64];
 };
 
 /* Records that a recorder adds to the kernel's. */
 enum file_record {
+	FILE_RECORD_EVENT = 64,
+	FILE_RECORD_TYPE_NAME = 65,
+	FILE_RECORD_FORMATS =
+		66, /* of tracepoints; followed by a payload that its size leaves out */
+	FILE_RECORD_BUILD_ID = 67,
 	FILE_RECORD_ROUND = 68,
-	FILE_RECORD_TRACE = 71, /* followed by a payload that its size leaves out */
+	FILE_RECORD_TRACE_INFO = 70,
+	FILE_RECORD_TRACE = 71, /* followed by such a payload too */
+	FILE_RECORD_EVENT_UPDATE = 78,
+	FILE_RECORD_TIME_SCALE = 79,
+	FILE_RECORD_FEATURE = 80,
 	FILE_RECORD_ZSTD = 81,
 	FILE_RECORD_ZSTD_ALIGNED = 83,
 };

@@ -2,7 +2,11 @@
 
 #include "base/error.h"
 
-#define TIME_SIZE sizeof(uint64_t)
+/* What is held before each record's bytes. */
+struct prefix {
+	uint64_t time;
+	uint32_t event;
+} __attribute__((packed));
 
 int order_add(struct order *order, const struct record *record, const struct record_sink *sink,
 	      struct tacho_error *err)
@@ -11,15 +15,17 @@ int order_add(struct order *order, const struct record *record, const struct rec
 		return sink->take(sink->context, record, err);
 
 	size_t at = order->held.len;
-	size_t size = TIME_SIZE + record->encoded.size;
+	size_t size = sizeof(struct prefix) + record->encoded.size;
 
-	if (vec_reserve(&order->held, at + size) < 0)
+	if (at + size > order->held.cap && vec_reserve(&order->held, at + size) < 0)
 		return error_no_memory(err);
 	if ((order->runs.len == 0 || record->time < order->last_time) &&
 	    vec_push(&order->runs, (struct order_run){ .at = at, .time = record->time }) < 0)
 		return error_no_memory(err);
-	memcpy(order->held.at + at, &record->time, TIME_SIZE);
-	memcpy(order->held.at + at + TIME_SIZE, record->encoded.bytes, record->encoded.size);
+	memcpy(order->held.at + at, &(struct prefix){ record->time, record->event },
+	       sizeof(struct prefix));
+	memcpy(order->held.at + at + sizeof(struct prefix), record->encoded.bytes,
+	       record->encoded.size);
 	order->held.len += size;
 	order->runs.at[order->runs.len - 1].end = order->held.len;
 	order->last_time = record->time;
@@ -54,21 +60,23 @@ static int release_earliest(struct order *order, const struct record_sink *sink,
 			    struct tacho_error *err)
 {
 	struct order_run *run = order->runs.at;
-	const uint8_t *bytes = order->held.at + run->at + TIME_SIZE;
+	const struct prefix *prefix = (const void *)(order->held.at + run->at);
+	const void *bytes = prefix + 1;
 	struct perf_event_header header;
 	struct record record;
 
 	memcpy(&header, bytes, sizeof(header));
-	run->at += TIME_SIZE + header.size;
+	run->at += sizeof(struct prefix) + header.size;
 	if (run->at < run->end)
-		memcpy(&run->time, order->held.at + run->at, TIME_SIZE);
+		memcpy(&run->time, order->held.at + run->at, sizeof(run->time));
 	else
 		*run = order->runs.at[--order->runs.len];
 	sift_down(order, 0);
 
 	struct cursor c = cursor_over(bytes, header.size, 0);
 
-	record_decode(order->recording, &c, &record); /* it has been decoded once already */
+	record_decode_as(order->recording, prefix->event, &c,
+			 &record); /* it is known to be whole */
 	return sink->take(sink->context, &record, err);
 }
 

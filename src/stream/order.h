@@ -21,7 +21,7 @@ struct order_run {
 /* Start with "struct order order = { .recording = recording };". */
 struct order {
 	const struct recording *recording;
-	struct VEC_OF(uint8_t) held; /* for each record its time, then its bytes */
+	struct VEC_OF(uint8_t) held; /* for each record its time and event, then its bytes */
 	struct VEC_OF(struct order_run) runs;
 	size_t round_size;
 	uint64_t last_time;

@@ -1,186 +1,193 @@
 #include "stream/reader.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "base/error.h"
-#include "base/file.h"
-#include "stream/format.h"
+#include "base/figure.h"
+#include "result/json.h"
+#include "stream/header.h"
 #include "stream/losses.h"
 #include "stream/order.h"
-
-/* More than the longest record. */
-#define WINDOW_SIZE (256 << 10)
-
-#define PIPE_HEADER_SIZE 16
+#include "stream/unpack.h"
 
 struct reader {
 	const char *path;
-	int fd;
-	uint64_t size;
-	struct file_header header;
+	struct window window;
+	struct layout layout;
+	uint64_t at; /* the offset of the next record */
+	bool ended;
 	struct recording recording;
-	struct VEC_OF(uint8_t) window; /* a part of the file */
-	uint64_t window_offset;
-	int failure;	    /* the negative errno of a read that failed */
-	const char *damage; /* the earliest in the file */
-	uint64_t damaged_at;
+	struct damage damage;
 	struct losses losses;
+	uint64_t skipped_trace; /* bytes */
+	struct unpacker unpacker;
+	struct order order;
+	const struct record_sink *sink;
+	struct trace_sink trace_sink;
 };
 
-static void fill_window(struct reader *reader, uint64_t offset, size_t size)
+static int end_at_damage(struct reader *reader, const char *why)
 {
-	reader->window_offset = offset;
-	reader->window.len = 0;
-	if (vec_reserve(&reader->window, size) < 0)
-		reader->failure = -ENOMEM;
-	while (!reader->failure && reader->window.len < size) {
-		size_t have = reader->window.len;
-		ssize_t got = pread(reader->fd, reader->window.at + have, size - have,
-				    (off_t)(offset + have));
-
-		if (got <= 0)
-			reader->failure = got < 0 ? -errno : -EIO;
-		else
-			reader->window.len += (size_t)got;
-	}
-}
-
-/* A cursor over a part of the file, good until the next; a failed one if it is not all there. */
-static inline struct cursor view(struct reader *reader, uint64_t offset, uint64_t size)
-{
-	struct cursor missing = { .failure = "the file ends too early", .failed_at = offset };
-
-	if (offset > reader->size || size > reader->size - offset)
-		return missing;
-	if (offset < reader->window_offset ||
-	    offset + size > reader->window_offset + reader->window.len)
-		fill_window(reader, offset,
-			    min_of(max_of(size, (uint64_t)WINDOW_SIZE), reader->size - offset));
-	if (reader->failure)
-		return missing;
-	return cursor_over(reader->window.at + (offset - reader->window_offset), size, offset);
-}
-
-static void note_damage(struct reader *reader, const char *why, uint64_t offset)
-{
-	if (!reader->damage || offset < reader->damaged_at) {
-		reader->damage = why;
-		reader->damaged_at = offset;
-	}
-}
-
-static struct file_section read_section(struct cursor *c)
-{
-	uint64_t offset = cursor_u64(c);
-
-	return (struct file_section){ offset, cursor_u64(c) };
-}
-
-static int read_header(struct reader *reader, struct tacho_error *err)
-{
-	struct file_header *header = &reader->header;
-	struct cursor c = view(reader, 0, min_of(reader->size, sizeof(*header)));
-
-	if (c.size)
-		memcpy(header, c.data, c.size);
-	if (memcmp(header->magic, "PERFFILE", sizeof(header->magic)) == 0)
-		return error_set(err, ENOTSUP, "tacho does not read version 1 of perf.data");
-	if (memcmp(header->magic, "2ELIFREP", sizeof(header->magic)) == 0)
-		return error_set(err, ENOTSUP, "tacho does not read big-endian recordings");
-	if (memcmp(header->magic, FILE_MAGIC, sizeof(header->magic)) != 0)
-		return error_set(err, EBADMSG,
-				 reader->size ? "it is not a recording" : "it is empty");
-	if (header->size == PIPE_HEADER_SIZE)
-		return error_set(err, ENOTSUP,
-				 "tacho does not read recordings made through a pipe");
-	if (c.size < sizeof(*header) || header->events.size == 0 ||
-	    header->event_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section) ||
-	    header->events.size % header->event_size)
-		return error_set(err, EBADMSG, "its header is damaged");
+	damage_note(&reader->damage, why, reader->at);
+	reader->ended = true;
 	return 0;
 }
 
-/* @ids_size sums the lists of ids, which could otherwise all claim the same large part. */
-static int read_event(struct reader *reader, uint64_t offset, uint64_t *ids_size)
+/* Covers the next record with @c. False at the end, with any damage noted. */
+static inline bool peek_record(struct reader *reader, struct cursor *c)
 {
-	struct recording *recording = &reader->recording;
-	size_t attr_size = reader->header.event_size - sizeof(struct file_section);
-	struct cursor c = view(reader, offset, reader->header.event_size);
-	const void *stored = cursor_take(&c, attr_size);
-	struct file_section ids = read_section(&c);
-	struct perf_event_attr attr = { 0 };
-	char name[48];
+	const struct layout *layout = &reader->layout;
+	struct perf_event_header header = { .size = sizeof(header) };
 
-	if (c.failure || ids.size > reader->size - *ids_size)
-		return -EBADMSG;
-	*ids_size += ids.size;
-	memcpy(&attr, stored, min_of(attr_size, sizeof(attr)));
-	snprintf(name, sizeof(name), "type=%u,config=%#llx", attr.type, attr.config);
-
-	int status = recording_add_event(recording, &attr, name);
-
-	if (status < 0 || ids.size == 0)
-		return status;
-	c = view(reader, ids.offset, ids.size);
-	while (status == 0 && cursor_left(&c))
-		status = recording_add_id(recording, (uint32_t)recording->events.len - 1,
-					  cursor_u64(&c));
-	return status < 0 ? status : cursor_status(&c);
+	if (reader->ended || reader->at >= layout->end)
+		return false;
+	*c = window_view(&reader->window, reader->at, sizeof(header));
+	if (c->failure && layout->end == UINT64_MAX && reader->at == reader->window.size)
+		return false;
+	if (!c->failure)
+		memcpy(&header, c->data, sizeof(header));
+	if (header.size < sizeof(header) || header.size > layout->end - reader->at)
+		cursor_fail(c, "a record has an impossible size");
+	else
+		*c = window_view(&reader->window, reader->at, header.size);
+	if (c->failure)
+		end_at_damage(reader, c->failure);
+	return !c->failure;
 }
 
-static int read_events(struct reader *reader, struct tacho_error *err)
+static inline uint32_t type_of(struct cursor c)
 {
-	const struct file_header *header = &reader->header;
-	uint64_t ids_size = 0;
+	return cursor_u32(&c);
+}
 
-	for (uint64_t at = 0; at < header->events.size; at += header->event_size) {
-		int status = read_event(reader, header->events.offset + at, &ids_size);
+static int take_ordered(void *context, const struct record *record, struct tacho_error *err)
+{
+	struct reader *reader = context;
 
-		if (status == -ENOMEM)
+	losses_count(&reader->losses, record);
+	return order_add(&reader->order, record, reader->sink, err);
+}
+
+static int give_trace(struct reader *reader, const struct record *record, struct tacho_error *err)
+{
+	const struct trace_sink *sink = &reader->trace_sink;
+
+	if (!sink->take)
+		return 0;
+	return sink->take(sink->context, record, &(struct record_sink){ take_ordered, reader },
+			  err);
+}
+
+/* One that is complete in itself, and so may also be among compressed ones. */
+static inline int take_plain(struct reader *reader, struct cursor *c, struct tacho_error *err)
+{
+	uint32_t type = type_of(*c);
+	struct record record;
+
+	if (type == FILE_RECORD_ROUND)
+		return order_end_round(&reader->order, reader->sink, err);
+	if (type >= FILE_RECORD_EVENT && type != FILE_RECORD_TRACE_INFO &&
+	    type != FILE_RECORD_TIME_SCALE) {
+		if (header_take_record(&reader->recording, type, c) == -ENOMEM)
 			return error_no_memory(err);
-		if (status < 0)
-			return error_set(err, EBADMSG, "its events are damaged at offset %" PRIu64,
-					 header->events.offset + at);
+	} else if (record_decode(&reader->recording, c, &record) == 0) {
+		if (type >= FILE_RECORD_EVENT)
+			return give_trace(reader, &record, err);
+		return take_ordered(reader, &record, err);
 	}
-	return 0;
+	return c->failure ? end_at_damage(reader, c->failure) : 0;
 }
 
-static int read_features(struct reader *reader, struct tacho_error *err)
+static int take_compressed(struct reader *reader, struct cursor *c, struct tacho_error *err)
 {
-	const struct file_header *header = &reader->header;
-	uint64_t entry = header->data.offset + header->data.size;
+	bool sized = type_of(*c) == FILE_RECORD_ZSTD_ALIGNED;
+	struct cursor record;
+	int found = 0, status = 0;
 
-	for (unsigned int bit = 0; bit < FEATURE_BITS; bit++) {
-		if (!(header->features[bit / 64] >> bit % 64 & 1))
-			continue;
+	cursor_take(c, sizeof(struct perf_event_header));
 
-		struct cursor c = view(reader, entry, sizeof(struct file_section));
-		struct file_section section = read_section(&c);
+	struct cursor packed = cursor_slice(c, sized ? cursor_u64(c) : cursor_left(c));
 
-		entry += sizeof(struct file_section);
-		if (!c.failure && section.size && feature_known(bit)) {
-			c = view(reader, section.offset, section.size);
-			if (features_decode(&reader->recording, bit, &c) == -ENOMEM)
-				return error_no_memory(err);
-		}
-		if (c.failure)
-			note_damage(reader, c.failure, c.failed_at);
-	}
-	return 0;
+	while (status == 0 && !reader->ended && !packed.failure &&
+	       (found = unpack_next(&reader->unpacker, &packed, &record)) > 0)
+		status = take_plain(reader, &record, err);
+	if (found == -ENOMEM)
+		return error_no_memory(err);
+	return packed.failure ? end_at_damage(reader, packed.failure) : status;
 }
 
-/* A recorder that never finished leaves no size, and no features. */
-static bool unfinished(const struct reader *reader)
+/* Two kinds of record are followed by a payload that their own size leaves out. */
+static int take_with_payload(struct reader *reader, struct cursor *c, uint64_t *size,
+			     struct tacho_error *err)
 {
-	return reader->header.data.size == 0;
+	struct record record = { .type = type_of(*c), .task = { -1, -1 } };
+	bool is_trace = record.type == FILE_RECORD_TRACE;
+
+	cursor_take(c, sizeof(struct perf_event_header));
+
+	uint64_t payload = is_trace ? cursor_u64(c) : cursor_u32(c);
+
+	if (is_trace) {
+		cursor_take(c, 2 * sizeof(uint64_t) + sizeof(uint32_t)); /* its place in its ring */
+		record.task.tid = (int32_t)cursor_u32(c);
+		record.cpu = cursor_u32(c);
+	}
+	if (c->failure || payload > reader->layout.end - reader->at - *size)
+		return end_at_damage(reader, "a trace has an impossible size");
+
+	bool wanted = is_trace && reader->trace_sink.take;
+	uint64_t skipped = wanted ? 0 : *size + payload - 1;
+	struct cursor all =
+		window_view(&reader->window, reader->at + skipped, *size + payload - skipped);
+
+	if (all.failure)
+		return end_at_damage(reader, all.failure);
+	*size += payload;
+	if (!wanted) {
+		reader->skipped_trace += is_trace ? payload : 0;
+		return 0;
+	}
+	record.encoded = (struct span){ all.data, all.size - payload };
+	record.trace = (struct span){ all.data + record.encoded.size, payload };
+	return give_trace(reader, &record, err);
+}
+
+static inline int take_next(struct reader *reader, struct cursor *c, struct tacho_error *err)
+{
+	uint32_t type = type_of(*c);
+	uint64_t size = c->size;
+	int status;
+
+	if (type == FILE_RECORD_ZSTD || type == FILE_RECORD_ZSTD_ALIGNED)
+		status = take_compressed(reader, c, err);
+	else if (type == FILE_RECORD_TRACE || type == FILE_RECORD_FORMATS)
+		status = take_with_payload(reader, c, &size, err);
+	else
+		status = take_plain(reader, c, err);
+	reader->at += size;
+	return status;
+}
+
+/* A pipe has no header to speak of, and starts with records that describe it. */
+static int read_description(struct reader *reader, struct tacho_error *err)
+{
+	struct cursor c;
+	int status = 0;
+
+	while (status == 0 && peek_record(reader, &c) &&
+	       (type_of(c) == FILE_RECORD_EVENT || type_of(c) == FILE_RECORD_FEATURE))
+		status = take_next(reader, &c, err);
+	if (status == 0 && reader->recording.events.len == 0)
+		return error_set(err, EBADMSG, "it names no event before offset %" PRIu64,
+				 reader->damage.why ? reader->damage.offset : reader->at);
+	return status;
 }
 
 /* Names the file in a failure, and prefers the cause of a failed read to what came of it. */
 static int explain(const struct reader *reader, int status, struct tacho_error *err)
 {
-	if (reader->failure)
-		return error_system(err, -reader->failure, "cannot read %s", reader->path);
+	if (reader->window.failure)
+		return error_system(err, -reader->window.failure, "cannot read %s", reader->path);
 	if (status < 0)
 		error_context(err, "cannot read %s", reader->path);
 	return status;
@@ -188,24 +195,22 @@ static int explain(const struct reader *reader, int status, struct tacho_error *
 
 int reader_open(const char *path, struct reader **opened, struct tacho_error *err)
 {
-	auto_release(reader_free) struct reader *reader = malloc(sizeof(*reader));
-	struct stat about;
+	auto_release(reader_free) struct reader *reader = calloc(1, sizeof(*reader));
 
 	if (!reader)
 		return error_no_memory(err);
-	*reader = (struct reader){ .path = path, .fd = file_open_regular(path) };
-	if (reader->fd < 0)
-		return error_system(err, -reader->fd, "cannot read %s", path);
-	if (fstat(reader->fd, &about) < 0)
-		return error_errno(err, "cannot read %s", path);
-	reader->size = (uint64_t)about.st_size;
+	reader->path = path;
+	reader->order.recording = &reader->recording;
 
-	int status = read_header(reader, err);
+	int status = window_open(&reader->window, path);
 
+	if (status < 0)
+		return error_system(err, -status, "cannot read %s", path);
+	status = header_read(&reader->window, &reader->recording, &reader->layout, &reader->damage,
+			     err);
+	reader->at = reader->layout.start;
 	if (status == 0)
-		status = read_events(reader, err);
-	if (status == 0 && !unfinished(reader))
-		status = read_features(reader, err);
+		status = read_description(reader, err);
 	status = explain(reader, status, err);
 	if (status == 0)
 		*opened = take_pointer(reader);
@@ -214,71 +219,93 @@ int reader_open(const char *path, struct reader **opened, struct tacho_error *er
 
 void reader_free(struct reader *reader)
 {
-	if (reader->fd >= 0)
-		close(reader->fd);
+	window_close(&reader->window);
 	recording_free(&reader->recording);
-	vec_free(&reader->window);
+	unpack_free(&reader->unpacker);
+	order_free(&reader->order);
 	free(reader);
 }
 
-const struct recording *reader_recording(const struct reader *reader)
+struct recording *reader_recording(struct reader *reader)
 {
 	return &reader->recording;
 }
 
-/* Reads the record at *@at and moves past it. False, with the damage noted, if it is not whole. */
-static bool next_record(struct reader *reader, uint64_t *at, uint64_t end, uint32_t *type,
-			struct record *record)
+void reader_set_trace_sink(struct reader *reader, struct trace_sink sink)
 {
-	struct cursor c = view(reader, *at, sizeof(struct perf_event_header));
-
-	*type = cursor_u32(&c);
-	cursor_take(&c, sizeof(uint16_t));
-
-	uint64_t size = cursor_u16(&c);
-
-	if (size < sizeof(struct perf_event_header) || size > end - *at)
-		cursor_fail(&c, "a record has an impossible size");
-	else
-		c = view(reader, *at, size);
-	if (!c.failure && record_decode(&reader->recording, &c, record) == 0 &&
-	    *type == FILE_RECORD_TRACE) {
-		uint64_t payload = cursor_u64(&c);
-
-		if (payload > end - *at - size)
-			cursor_fail(&c, "a trace has an impossible size");
-		size += payload;
-	}
-	if (c.failure)
-		note_damage(reader, c.failure, *at);
-	*at += size;
-	return !c.failure;
+	reader->trace_sink = sink;
 }
 
 int reader_run(struct reader *reader, const struct record_sink *sink, struct tacho_error *err)
 {
-	auto_call(order_free) struct order order = { .recording = &reader->recording };
-	uint64_t at = reader->header.data.offset;
-	uint64_t end = reader->size;
-	struct record record;
-	uint32_t type;
+	struct cursor c;
 	int status = 0;
 
-	if (!unfinished(reader) && __builtin_add_overflow(at, reader->header.data.size, &end))
-		end = UINT64_MAX;
-	while (status == 0 && at < end && next_record(reader, &at, end, &type, &record)) {
-		losses_count(&reader->losses, &record);
-		if (type == FILE_RECORD_ROUND)
-			status = order_end_round(&order, sink, err);
-		else if (type == FILE_RECORD_ZSTD || type == FILE_RECORD_ZSTD_ALIGNED)
-			status = error_set(err, ENOTSUP,
-					   "tacho does not read compressed recordings");
-		else if (record.kind != RECORD_OTHER)
-			status = order_add(&order, &record, sink, err);
-	}
+	reader->sink = sink;
+	while (status == 0 && peek_record(reader, &c))
+		status = take_next(reader, &c, err);
+	if (status == 0 && !reader->ended && unpack_incomplete(&reader->unpacker))
+		end_at_damage(reader, "the last compressed record is incomplete");
 	if (status == 0)
-		status = order_flush(&order, sink, err);
+		status = order_flush(&reader->order, sink, err);
+	order_free(&reader->order);
 	return explain(reader, status, err);
+}
+
+static void describe_machine(const struct recording *recording, struct row *machine)
+{
+	row_set_text(machine, "arch", recording->architecture);
+	row_set_text(machine, "cpu_name", recording->cpu_name);
+	if (recording->cpus_online)
+		row_set_count(machine, "cpus", recording->cpus_online);
+	else
+		row_set_null(machine, "cpus");
+	row_set_text(machine, "kernel", recording->kernel_release);
+}
+
+static void copy_recorded_result(const char *json, struct result *result)
+{
+	static const char *const objects[] = { "machine", "run", "sampling" };
+	auto_result struct result *stored = NULL;
+
+	if (!json || result_parse_json(json, &stored, NULL) < 0)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(objects); i++) {
+		const struct row *object = row_find_child(result_top(stored), objects[i]);
+
+		if (object)
+			row_copy(row_child(result_top(result), objects[i]), object);
+	}
+
+	const struct table *notes = result_find_table(stored, "notes");
+
+	for (size_t i = 0; i < table_length(notes); i++)
+		row_copy(table_add_row(result_table(result, "notes")), table_row(notes, i));
+}
+
+static void note_flaws(const struct reader *reader, struct result *result)
+{
+	if (reader->layout.unfinished)
+		result_note(result,
+			    "The recording is unfinished; its records were read as they are.",
+			    "The recorder was killed, or its disk was full.",
+			    "Record again to get the names of the events and the build ids.");
+	if (reader->damage.why)
+		result_note(result,
+			    result_printf(result,
+					  "The recording is damaged at offset %" PRIu64
+					  "; only what comes before it is shown.",
+					  reader->damage.offset),
+			    result_printf(result, "There, %s.", reader->damage.why),
+			    "Copy the file again, or record again.");
+	if (reader->skipped_trace)
+		result_note(
+			result,
+			result_printf(result, "%s of hardware trace were skipped.",
+				      figure_bytes((double)reader->skipped_trace).text),
+			"This command reads samples only.",
+			"'tacho mem' decodes Arm SPE; 'perf inject --itrace' turns other traces "
+			"into samples.");
 }
 
 void reader_describe(const struct reader *reader, struct result *result)
@@ -286,26 +313,13 @@ void reader_describe(const struct reader *reader, struct result *result)
 	const struct recording *recording = &reader->recording;
 	struct row *row = row_child(result_top(result), "recording");
 
+	describe_machine(recording, row_child(result_top(result), "machine"));
 	row_set_text(row, "path", reader->path);
-	row_set_count(row, "bytes", reader->size);
+	row_set_count(row, "bytes", reader->window.seekable ? reader->window.size : reader->at);
 	row_set_text(row, "host", recording->host);
-	row_set_text(row, "kernel", recording->kernel_release);
-	row_set_text(row, "architecture", recording->architecture);
-	row_set_text(row, "cpu_name", recording->cpu_name);
+	if (reader->damage.why)
+		row_set_count(row, "damaged_at", reader->damage.offset);
+	copy_recorded_result(recording->result_json, result);
 	losses_describe(&reader->losses, result);
-	if (unfinished(reader))
-		result_note(result,
-			    "The recording is unfinished; its records were read as they are.",
-			    "The recorder was killed, or its disk was full.",
-			    "Record again to get the names of the events and the build ids.");
-	if (!reader->damage)
-		return;
-	row_set_count(row, "damaged_at", reader->damaged_at);
-	result_note(result,
-		    result_printf(result,
-				  "The recording is damaged at offset %" PRIu64
-				  "; only what comes before it is shown.",
-				  reader->damaged_at),
-		    result_printf(result, "There, %s.", reader->damage),
-		    "Copy the file again, or record again.");
+	note_flaws(reader, result);
 }

@@ -1,11 +1,15 @@
 #include "stream/record.h"
 
+#include <sys/mman.h>
+
 #include "base/macros.h"
 
 #define WORD sizeof(uint64_t)
 
 /* Newer than some kernel headers that tacho builds with. */
 #define BRANCH_COUNTERS (1U << 19)
+
+#define READ_FORMAT_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
 #define TRAILER_FIELDS                                                                             \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |             \
@@ -30,8 +34,7 @@ static void skip_counts(struct cursor *c, const struct perf_event_attr *attr)
 	uint64_t format = attr->read_format;
 	uint64_t members = format & PERF_FORMAT_GROUP ? cursor_u64(c) : 1;
 
-	cursor_take(c, words_of(format &
-				(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)));
+	cursor_take(c, words_of(format & READ_FORMAT_TIMES));
 	skip_array(c, members, WORD + words_of(format & (PERF_FORMAT_ID | READ_FORMAT_LOST)));
 }
 
@@ -150,6 +153,34 @@ static void decode_fields(const struct field_layout *field, const struct perf_ev
 	record->cpu &= UINT32_MAX;
 }
 
+bool record_count_at(const struct record *record, const struct perf_event_attr *attr, size_t index,
+		     struct record_count *count)
+{
+	struct cursor c = cursor_over(record->sample.counts.bytes, record->sample.counts.size, 0);
+	uint64_t format = attr->read_format;
+	bool group = format & PERF_FORMAT_GROUP;
+	size_t times = words_of(format & READ_FORMAT_TIMES);
+
+	if (!(format & PERF_FORMAT_ID) || index >= (group ? cursor_u64(&c) : 1))
+		return false;
+	cursor_take(&c,
+		    group ? times + index * (2 * WORD + words_of(format & READ_FORMAT_LOST)) : 0);
+	count->value = cursor_u64(&c);
+	cursor_take(&c, group ? 0 : times);
+	count->id = cursor_u64(&c);
+	return !c.failure;
+}
+
+struct cursor record_branches(const struct record *record, const struct perf_event_attr *attr)
+{
+	struct cursor c =
+		cursor_over(record->sample.branches.bytes, record->sample.branches.size, 0);
+	uint64_t count = cursor_u64(&c);
+
+	cursor_take(&c, words_of(attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX));
+	return cursor_slice(&c, count * sizeof(struct perf_branch_entry));
+}
+
 size_t record_trailer_size(const struct perf_event_attr *attr)
 {
 	return attr->sample_id_all ? words_of(attr->sample_type & TRAILER_FIELDS) : 0;
@@ -224,6 +255,27 @@ static struct record_task decode_task(struct cursor *c)
 	return (struct record_task){ pid, (int32_t)cursor_u32(c) };
 }
 
+static void decode_map_details(struct cursor *c, struct record *record)
+{
+	struct record_map *map = &record->map;
+	struct cursor file = cursor_slice(c, sizeof(uint32_t) + RECORDED_ID_SIZE);
+
+	if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		uint8_t size = (uint8_t)cursor_u32(&file);
+		const void *id = cursor_take(&file, size);
+
+		if (id) {
+			map->id.size = size;
+			memcpy(map->id.bytes, id, size);
+		}
+	} else {
+		map->device = cursor_u64(&file);
+		map->inode = cursor_u64(&file);
+	}
+	cursor_take(c, sizeof(uint32_t)); /* the protection */
+	map->shared = cursor_u32(c) & MAP_SHARED;
+}
+
 static void decode_map(struct cursor *c, bool extended, struct record *record)
 {
 	struct record_map *map = &record->map;
@@ -233,18 +285,9 @@ static void decode_map(struct cursor *c, bool extended, struct record *record)
 	map->start = cursor_u64(c);
 	map->size = cursor_u64(c);
 	map->offset = cursor_u64(c);
-	if (extended) {
-		/* A build id, or else the device and inode; then the protection and flags. */
-		uint8_t size = (uint8_t)cursor_u32(c);
-		const void *id = cursor_take(c, RECORDED_ID_SIZE);
-
-		if (id && (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) &&
-		    size <= RECORDED_ID_SIZE) {
-			map->id.size = size;
-			memcpy(map->id.bytes, id, size);
-		}
-		cursor_u64(c);
-	}
+	map->executable = !(record->misc & PERF_RECORD_MISC_MMAP_DATA);
+	if (extended)
+		decode_map_details(c, record);
 	map->path = cursor_string(c);
 }
 
@@ -286,25 +329,45 @@ static void decode_body(uint32_t type, struct cursor *c, struct record *record)
 	}
 }
 
-int record_decode(const struct recording *recording, struct cursor *c, struct record *record)
+static void decode_header(struct cursor *c, struct record *record)
 {
-	*record = (struct record){ .task = { -1, -1 }, .encoded = { c->data, c->size } };
+	/* Copied, since clearing a struct of this size takes a slow string instruction. */
+	static const struct record blank = { .task = { -1, -1 } };
 
-	uint32_t type = cursor_u32(c);
-
+	memcpy(record, &blank, sizeof(blank));
+	record->encoded = (struct span){ c->data, c->size };
+	record->type = cursor_u32(c);
 	record->misc = cursor_u16(c);
 	cursor_take(c, sizeof(uint16_t));
-	if (type == 0 || type >= PERF_RECORD_MAX)
-		return cursor_status(c);
+}
 
-	bool known = find_event(recording, c, type == PERF_RECORD_SAMPLE, &record->event);
-	const struct perf_event_attr *attr = &recording->events.at[record->event].attr;
-
-	if (type != PERF_RECORD_SAMPLE) {
-		decode_trailer(attr, c, record);
-		decode_body(type, c, record);
-	} else if (known) {
+static int decode_rest(const struct perf_event_attr *attr, struct cursor *c, struct record *record)
+{
+	if (record->type == PERF_RECORD_SAMPLE) {
 		decode_sample(attr, c, record);
+	} else {
+		decode_trailer(attr, c, record);
+		decode_body(record->type, c, record);
 	}
 	return cursor_status(c);
+}
+
+int record_decode(const struct recording *recording, struct cursor *c, struct record *record)
+{
+	decode_header(c, record);
+
+	bool is_sample = record->type == PERF_RECORD_SAMPLE;
+
+	if (record->type == 0 || record->type >= PERF_RECORD_MAX ||
+	    (!find_event(recording, c, is_sample, &record->event) && is_sample))
+		return cursor_status(c);
+	return decode_rest(&recording->events.at[record->event].attr, c, record);
+}
+
+int record_decode_as(const struct recording *recording, uint32_t event, struct cursor *c,
+		     struct record *record)
+{
+	decode_header(c, record);
+	record->event = event;
+	return decode_rest(&recording->events.at[event].attr, c, record);
 }

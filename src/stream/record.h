@@ -54,6 +54,10 @@ struct record_map {
 	uint64_t offset; /* in the file */
 	const char *path;
 	struct recorded_id id;
+	uint64_t device; /* 0, like the inode, if the record has a build id or is of the old kind */
+	uint64_t inode;
+	bool executable;
+	bool shared;
 };
 
 struct record_task {
@@ -64,6 +68,7 @@ struct record_task {
 /* All that it points to is borrowed until the sink returns. */
 struct record {
 	enum record_kind kind;
+	uint32_t type;	 /* PERF_RECORD_* or FILE_RECORD_* */
 	uint16_t misc;	 /* PERF_RECORD_MISC_* */
 	uint32_t event;	 /* an index into the recording's events */
 	uint64_t fields; /* the PERF_SAMPLE_* that it carries */
@@ -78,6 +83,7 @@ struct record {
 		const char *name;
 		struct record_task parent; /* of a fork or exit */
 		uint64_t lost;
+		struct span trace; /* the payload of a FILE_RECORD_TRACE */
 	};
 	struct span encoded; /* the whole record, header first */
 };
@@ -98,6 +104,23 @@ static inline bool record_in_kernel(const struct record *record)
  * use for, or a sample of an unknown event, is RECORD_OTHER. 0, or -EBADMSG with the cause in @c.
  */
 int record_decode(const struct recording *recording, struct cursor *c, struct record *record);
+
+/* The same, for a record that is known to be of @event. */
+int record_decode_as(const struct recording *recording, uint32_t event, struct cursor *c,
+		     struct record *record);
+
+/* One counter of a sample that carries the counts of its group. */
+struct record_count {
+	uint64_t id;
+	uint64_t value; /* since the counter was opened */
+};
+
+/* False past the last, or if the counts have no ids. */
+bool record_count_at(const struct record *record, const struct perf_event_attr *attr, size_t index,
+		     struct record_count *count);
+
+/* A cursor over the entries of a sample's branch stack, which are struct perf_branch_entry. */
+struct cursor record_branches(const struct record *record, const struct perf_event_attr *attr);
 
 /* The bytes that follow every record but a sample, to say where and when it was made. */
 size_t record_trailer_size(const struct perf_event_attr *attr);

@@ -14,6 +14,9 @@
 /* The name of the kernel's own image in maps and build ids. */
 #define RECORDED_KERNEL "[kernel.kallsyms]"
 
+/* The event whose periods are the nanoseconds that a thread waited. */
+#define RECORDED_OFF_CPU "offcpu-time"
+
 struct recorded_event {
 	struct perf_event_attr attr;
 	const char *name;
@@ -36,6 +39,7 @@ struct recorded_file {
 struct recording {
 	struct VEC_OF(struct recorded_event) events;
 	struct map event_by_id;
+	size_t type_names; /* how many events have been named in the oldest way */
 	struct VEC_OF(struct recorded_file) files;
 	struct intern paths; /* numbered as the files are */
 	const char *host;

@@ -1,99 +1,165 @@
 /* Collecting the samples. */
-#include <math.h>
+#include "analysis/profile/tallies.h"
 
-#include "analysis/profile/sites.h"
-#include "base/error.h"
-#include "base/nearest.h"
+#define LIVE_SAMPLES_FOR_KERNEL 20
 
-#define THREAD_KEYS (KEY_BIT(PROFILE_COMM) | KEY_BIT(PROFILE_PID) | KEY_BIT(PROFILE_TID))
-#define PLACE_KEYS (KEY_BIT(PROFILE_SYMBOL) | KEY_BIT(PROFILE_SRCLINE))
+#define ID_KEYS (KEY_BIT(PROFILE_PID) | KEY_BIT(PROFILE_TID))
 
-/* perf also takes the start of a key's name, and its users type "sym". */
-static int find_key(const char *word, struct tacho_error *err)
+/* The thread under which a sample is counted. NULL if none is needed, or when out of memory. */
+static const struct thread *counted_thread(struct profile *profile, const struct thread *thread)
 {
-	static const char *const names[] = { "comm", "pid", "tid", "dso", "symbol", "srcline" };
-	struct nearest nearest = { .typed = word };
+	const struct profile_options *options = &profile->options;
 
-	for (int key = 0; key < PROFILE_KEY_COUNT; key++) {
-		if (strncasecmp(names[key], word, strlen(word)) == 0)
-			return key;
-		nearest_offer(&nearest, names[key]);
-	}
-	error_describe(err, EINVAL, "unknown sort key '%s'", word);
-	nearest_remedy(&nearest, "", "the keys are comm, pid, tid, dso, symbol and srcline", err);
-	return -EINVAL;
+	if (options->with_threads)
+		return thread;
+	if (!(profile->key_bits & KEY_BIT(PROFILE_COMM)) && !options->tree &&
+	    !options->filter->comms.items.len)
+		return NULL;
+
+	struct map_entry *first =
+		thread->named ? map_put(&profile->thread_of_name, (uintptr_t)thread->name) : NULL;
+
+	if (first && !first->pointer)
+		first->pointer = (void *)thread;
+	return first ? first->pointer : thread;
 }
 
-int profile_keys_parse(struct profile_keys *keys, const char *text, struct tacho_error *err)
+static int find_wait(struct profile *profile, const struct sample *sample, const char **wait)
 {
-	auto_free char *copy = strdup(text);
-	char *rest = copy;
+	struct span raw = sample->record->sample.raw;
+	struct cursor c = cursor_over(raw.bytes, raw.size, 0);
 
-	if (!copy)
-		return error_no_memory(err);
-	for (const char *word; (word = strtok_r(rest, ", ", &rest));) {
-		int key = find_key(word, err);
-		size_t at = 0;
+	if (!raw.size || !text_equal(profile_event_name(profile, sample->event), RECORDED_OFF_CPU))
+		return 0;
+	cursor_take(&c, sizeof(uint32_t));
 
-		if (key < 0)
-			return key;
-		while (at < keys->count && keys->at[at] != (enum profile_key)key)
-			at++;
-		if (at == keys->count)
-			keys->at[keys->count++] = key;
+	const char *text = cursor_string(&c);
+
+	return *text && !(*wait = intern_string(&profile->waits, text)) ? -ENOMEM : 0;
+}
+
+static int64_t find_origin(struct profile *profile, const struct sample *sample)
+{
+	const struct record *record = sample->record;
+	struct origin origin = { sample->event, -1, counted_thread(profile, sample->thread) };
+
+	if (profile->key_bits & KEY_BIT(PROFILE_CPU) && record->fields & PERF_SAMPLE_CPU)
+		origin.cpu = (int32_t)record->cpu;
+	if (find_wait(profile, sample, &origin.wait) < 0)
+		return -ENOMEM;
+	if (profile->last_origin_id < 0 ||
+	    memcmp(&origin, &profile->last_origin, sizeof(origin)) != 0) {
+		profile->last_origin = origin;
+		profile->last_origin_id = intern_bytes(&profile->origins, &origin, sizeof(origin));
 	}
-	return keys->count ? 0 : error_set(err, EINVAL, "no sort key is given");
+	return profile->last_origin_id;
+}
+
+static int add_to_totals(struct profile *profile, const struct sample *sample, struct weight weight)
+{
+	size_t events = profile->recording->events.len;
+
+	if (profile->totals.len < events &&
+	    !vec_extend(&profile->totals, events - profile->totals.len))
+		return -ENOMEM;
+
+	struct event_totals *totals = &profile->totals.at[sample->event];
+
+	if (!totals->all.samples) {
+		totals->leader = sample->record->event;
+		totals->has_callers =
+			profile->options.with_callers &&
+			resolver_has_callers(&profile->recording->events.at[totals->leader].attr);
+	}
+	weight_add(&totals->all, weight);
+	return 0;
+}
+
+/* The kernel's symbols take long to read, so that is begun as soon as they look worth it. */
+static void look_ahead(struct profile *profile, const struct sample *sample)
+{
+	if (!sample->module || !record_in_kernel(sample->record) ||
+	    (profile->key_bits && !(profile->key_bits & KEY_BIT(PROFILE_SYMBOL))))
+		return;
+	if (++profile->kernel_samples == (profile->options.live ? LIVE_SAMPLES_FOR_KERNEL : 1))
+		binary_read_ahead(sample->module->binary);
 }
 
 static int take_sample(void *context, const struct sample *sample)
 {
 	struct profile *profile = context;
-	struct weight weight = { 1, sample->record->sample.period };
-	struct spot spot = {
-		.event = sample->record->event,
-		.thread = profile->key_bits & THREAD_KEYS ? sample->thread : NULL,
-		.module = sample->module,
-		.place = profile->key_bits & PLACE_KEYS ? sample->place : 0,
-	};
-	int64_t index = intern_bytes(&profile->spots, &spot, sizeof(spot));
+	const struct filter *filter = profile->options.filter;
+	struct weight weight = { 1, sample->period };
 
-	if (index < 0 ||
-	    ((size_t)index == profile->weights.len && !vec_extend(&profile->weights, 1)))
+	if (!filter_passes_moment(filter, sample->record) ||
+	    (filter->events.items.len &&
+	     !filter_passes_event(filter, profile_event_name(profile, sample->event))))
+		return 0;
+
+	look_ahead(profile, sample);
+
+	int64_t origin = find_origin(profile, sample);
+	struct map_entry *entry = origin < 0 ? NULL :
+					       map_put(&profile->tally_by_parts,
+						       (uint64_t)origin << 32 | sample->stack);
+
+	if (!entry || add_to_totals(profile, sample, weight) < 0)
 		return -ENOMEM;
-	weight_add(&profile->weights.at[index], weight);
-	weight_add(&profile->totals[spot.event].all, weight);
-	return 0;
+	if (!entry->number) {
+		if (vec_push(&profile->tallies, (struct tally){ (uint32_t)origin, sample->stack }) <
+		    0)
+			return -ENOMEM;
+		entry->number = profile->tallies.len;
+	}
+	weight_add(&profile->tallies.at[entry->number - 1].weight, weight);
+	return profile->options.with_branches ? profile_take_branches(profile, sample, origin) : 0;
 }
 
 struct profile *profile_new(const struct recording *recording,
 			    const struct profile_options *options)
 {
+	static const struct filter everything;
 	auto_profile struct profile *profile = calloc(1, sizeof(*profile));
 
 	if (!profile)
 		return NULL;
+
+	const struct filter *filter = options->filter ?: &everything;
+
 	profile->recording = recording;
-	profile->keys = options->keys;
-	profile->key_bits = options->keys.count ? 0 : PLACE_KEYS;
-	for (size_t i = 0; i < options->keys.count; i++)
-		profile->key_bits |= KEY_BIT(options->keys.at[i]);
+	profile->key_bits = profile_keys_bits(&options->keys);
+	profile->options = *options;
+	profile->options.filter = filter;
+	profile->options.with_threads |=
+		profile->key_bits & ID_KEYS || filter->pids.len || filter->tids.len;
+	profile->last_origin_id = -1;
 	profile->resolver = (struct resolver){
 		.sink = { take_sample, profile },
-		.modules = { recording, symbols_new(&(struct symbols_options){ 0 }),
-			     options->live },
+		.modules = { recording, symbols_new(&options->symbols), options->live },
+		.with_callers = options->with_callers,
 	};
-	profile->totals = calloc(recording->events.len, sizeof(*profile->totals));
-	return profile->totals && profile->resolver.modules.symbols ? take_pointer(profile) : NULL;
+	return profile_symbols(profile) ? take_pointer(profile) : NULL;
+}
+
+void profile_clear(struct profile *profile)
+{
+	stacks_free(&profile->resolver.stacks);
+	intern_free(&profile->origins);
+	profile->last_origin_id = -1;
+	map_free(&profile->tally_by_parts);
+	vec_free(&profile->tallies);
+	intern_free(&profile->branch_keys);
+	vec_free(&profile->branches);
+	vec_free(&profile->totals);
 }
 
 void profile_free(struct profile *profile)
 {
-	if (profile->resolver.modules.symbols)
-		symbols_free(profile->resolver.modules.symbols);
+	profile_clear(profile);
 	resolver_free(&profile->resolver);
-	intern_free(&profile->spots);
-	vec_free(&profile->weights);
-	free(profile->totals);
+	symbols_free(profile_symbols(profile));
+	map_free(&profile->thread_of_name);
+	intern_free(&profile->waits);
 	free(profile);
 }
 
@@ -102,22 +168,41 @@ struct record_sink profile_sink(struct profile *profile)
 	return resolver_sink(&profile->resolver);
 }
 
-void profile_add_events(const struct profile *profile, struct result *result)
+struct symbols *profile_symbols(const struct profile *profile)
 {
-	struct table *table = result_table(result, "events");
+	return profile->resolver.modules.symbols;
+}
 
-	for (size_t i = 0; i < profile->recording->events.len; i++) {
-		const struct recorded_event *event = &profile->recording->events.at[i];
-		const struct event_totals *totals = &profile->totals[i];
-		struct row *row = table_add_row(table);
+bool profile_passes(const struct profile *profile, uint32_t origin, const struct frame *frame)
+{
+	const struct thread *thread = profile_origin(profile, origin)->thread;
 
-		row_set_text(row, "event", event->name);
-		row_set_count(row, "samples", totals->all.samples);
-		row_set_count(row, "period", totals->all.period);
-		row_set_flag(row, "user_only", event->attr.exclude_kernel);
-		row_set_real(row, "named_percent",
-			     totals->looked_up ? 100.0 * (double)totals->named_samples /
-							 (double)totals->all.samples :
-						 NAN);
+	return (!thread || filter_passes_thread(profile->options.filter, thread)) &&
+	       filter_passes_frame(profile->options.filter, frame);
+}
+
+int profile_walk(struct profile *profile,
+		 int (*visit)(void *context, const struct profile_entry *entry), void *context)
+{
+	const struct stacks *stacks = &profile->resolver.stacks;
+	auto_vec struct VEC_OF(struct frame) frames = { 0 };
+
+	vec_for_each(tally, &profile->tallies) {
+		const struct origin *origin = profile_origin(profile, tally->origin);
+
+		if (!profile_passes(profile, tally->origin, stacks_top(stacks, tally->stack)))
+			continue;
+		frames.len = 0;
+		for (uint32_t id = tally->stack; id != STACK_NONE; id = stacks->all.at[id].caller)
+			if (vec_push(&frames, *stacks_top(stacks, id)) < 0)
+				return -ENOMEM;
+
+		int status = visit(context,
+				   &(struct profile_entry){ origin->event, origin->thread,
+							    tally->weight, frames.at, frames.len });
+
+		if (status < 0)
+			return status;
 	}
+	return 0;
 }

@@ -1,35 +1,40 @@
 /*
- * Which code the samples fell in. While records arrive it only counts each distinct address;
- * names are looked up afterwards, once for each.
+ * Which code the samples fell in. While records arrive it only counts each distinct stack;
+ * names are looked up afterwards, once for each address.
  */
 #pragma once
 
+#include "analysis/profile/filter.h"
+#include "analysis/profile/keys.h"
+#include "analysis/profile/weight.h"
 #include "base/cleanup.h"
 #include "result/result.h"
-#include "stream/record.h"
 
-enum profile_key {
-	PROFILE_COMM,
-	PROFILE_PID,
-	PROFILE_TID,
-	PROFILE_DSO,
-	PROFILE_SYMBOL,
-	PROFILE_SRCLINE,
-	PROFILE_KEY_COUNT,
+enum profile_order {
+	PROFILE_BY_SELF,
+	PROFILE_BY_TOTAL,
+	PROFILE_SELF_ONLY, /* and no rows for code that only calls */
 };
 
-/* Sort keys, each at most once, in the order of their columns. */
-struct profile_keys {
-	size_t count;
-	enum profile_key at[PROFILE_KEY_COUNT];
+enum profile_tree {
+	PROFILE_NO_TREE,
+	PROFILE_TREE_OF_FUNCTIONS,
+	PROFILE_TREE_OF_LINES,
 };
 
-/* Adds the keys of a list such as "comm,symbol". */
-int profile_keys_parse(struct profile_keys *keys, const char *text, struct tacho_error *err);
-
+/* What they point to must outlive the profile. */
 struct profile_options {
-	struct profile_keys keys; /* for profile_add_rows(); none for profile_add_hottest() */
-	bool live;		  /* the records come from a capture, not from a file */
+	struct profile_keys keys; /* for profile_add_rows() */
+	enum profile_order order;
+	enum profile_tree tree; /* whether it also fills "call_trees" */
+	bool with_callers;
+	bool with_inlined;    /* inlined functions are frames of their own among the callers */
+	bool with_threads;    /* whatever the keys: for profile_walk() */
+	bool with_branches;   /* for profile_add_branches() */
+	double percent_limit; /* rows below it are left out */
+	const struct filter *filter; /* may be NULL */
+	struct symbols_options symbols;
+	bool live; /* the records come from a capture, not from a file */
 };
 
 struct profile;
@@ -42,17 +47,38 @@ DEFINE_RELEASE(struct profile, profile_free)
 #define auto_profile auto_release(profile_free)
 
 struct record_sink profile_sink(struct profile *profile);
+struct symbols *profile_symbols(const struct profile *profile);
+
+/* Forgets the samples, and keeps the threads, their maps and the symbols. */
+void profile_clear(struct profile *profile);
+
+/* The samples that have one event, thread and stack. */
+struct profile_entry {
+	uint32_t event;
+	const struct thread *thread; /* without with_threads, NULL or another of the same name */
+	struct weight weight;
+	const struct frame *frames; /* innermost first; borrowed */
+	size_t depth;
+};
+
+/* Visits what passes the filter. Gives 0, -ENOMEM, or the first negative value of @visit. */
+int profile_walk(struct profile *profile,
+		 int (*visit)(void *context, const struct profile_entry *entry), void *context);
 
 /*
  * Percentages are shares of an event's period. Events of one name, as a hybrid CPU has, count as
- * one in all tables but "events". Notes say why code that matters has no names.
+ * one in all tables but "events". Notes say why code that matters has no names. docs/report.md
+ * lists the keys of each table.
  */
 
-/* Fills "events": event, samples, period, user_only, and named_percent once rows were added. */
+/* Fills "events". Once rows were added, it also says how many samples have names and stacks. */
 void profile_add_events(const struct profile *profile, struct result *result);
 
 /* Fills "profile" with a row for each event and combination of the sort keys. */
 int profile_add_rows(struct profile *profile, struct result *result, struct tacho_error *err);
+
+/* Fills "branches" with the taken branches that the samples hold, from function to function. */
+int profile_add_branches(struct profile *profile, struct result *result, struct tacho_error *err);
 
 /*
  * Adds the rows of one event to two tables, hottest first:

@@ -7,8 +7,13 @@ static const struct view {
 	void (*draw)(struct screen *screen, const struct result *result,
 		     const struct render_options *options);
 } views[] = {
-	{ "diagnose", view_diagnose }, { "record", view_record }, { "doctor", view_doctor },
-	{ "list", view_list },	       { "stat", view_stat },	  { NULL, NULL },
+	{ "diagnose", view_diagnose },
+	{ "record", view_record },
+	{ "report", view_report },
+	{ "doctor", view_doctor },
+	{ "list", view_list },
+	{ "stat", view_stat },
+	{ NULL, NULL },
 };
 
 static int render_text(const struct result *result, const struct render_options *options, FILE *out,

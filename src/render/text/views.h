@@ -18,6 +18,9 @@ void view_list(struct screen *screen, const struct result *result,
 void view_stat(struct screen *screen, const struct result *result,
 	       const struct render_options *options);
 
+void view_report(struct screen *screen, const struct result *result,
+		 const struct render_options *options);
+
 /* Sections that several views share. Each prints nothing if its table is empty. */
 
 /* An empty line, to stand clear of the command's output, then what ran and for how long. */
@@ -34,6 +37,12 @@ void section_counts(struct screen *screen, const struct result *result);
 void section_time(struct screen *screen, const struct result *result);
 void section_threads(struct screen *screen, const struct result *result, size_t rows);
 void section_waits(struct screen *screen, const struct result *result, size_t rows);
+
+/* The first @rows rows of @event that profile_add_hottest() made, if they hold 1% or more. */
+void section_hot_functions(struct screen *screen, const struct result *result, const char *title,
+			   const char *event, size_t rows);
+void section_hot_lines(struct screen *screen, const struct result *result, const char *title,
+		       const char *event, size_t rows);
 
 /* A line such as "Fix: text", wrapped under its text. Nothing if @text is NULL or empty. */
 void section_labelled(struct screen *screen, int indent, const char *label, const char *text);

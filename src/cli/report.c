@@ -1,0 +1,345 @@
+#include "cli/report.h"
+
+#include <float.h>
+
+#include "analysis/profile/call_tree.h"
+#include "base/error.h"
+#include "base/nearest.h"
+#include "cli/command.h"
+#include "cli/output.h"
+
+/* How many of the hottest functions "-g callee" shows the callers of. */
+#define FUNCTIONS_WITH_CALLERS 5
+#define THEIR_LEAST_PERCENT 1.0
+
+struct call_options {
+	bool none;
+	bool from_callees;
+	double percent;
+};
+
+struct report_arguments {
+	struct playback_options playback;
+	struct output_options output;
+	struct profile_options profile;
+	struct call_options calls;
+	struct option_texts callers, callees;
+	size_t rows;
+	bool children, no_children, no_inline, branches, stdio, ignored;
+};
+
+int option_keys(void *field, const char *text, struct tacho_error *err)
+{
+	return profile_keys_parse(field, text, err);
+}
+
+int option_percent(void *field, const char *text, struct tacho_error *err)
+{
+	char *end;
+	double percent = strtod(text, &end);
+
+	if (end == text || end[*end == '%'] || !isfinite(percent) || percent < 0)
+		return error_set(err, EINVAL, "'%s' is not a percentage, such as 5 or 0.5", text);
+	*(double *)field = percent;
+	return 0;
+}
+
+int option_rows(void *field, const char *text, struct tacho_error *err)
+{
+	uint64_t rows = SIZE_MAX;
+	int status = text_equal(text, "all") ? 0 : option_positive(&rows, text, err);
+
+	*(size_t *)field = rows;
+	return status;
+}
+
+/* perf's list. The words that only choose its layout change nothing here. */
+static int option_calls(void *field, const char *text, struct tacho_error *err)
+{
+	struct call_options *calls = field;
+	auto_free char *copy = strdup(text ?: "");
+	char *rest = copy;
+
+	if (!copy)
+		return error_no_memory(err);
+	for (const char *word; (word = strtok_r(rest, ",", &rest));) {
+		if (text_equal(word, "none")) {
+			calls->none = true;
+		} else if (text_equal(word, "caller") || text_equal(word, "callee")) {
+			calls->from_callees = text_equal(word, "callee");
+		} else if (!text_equal(word, "graph") && !text_equal(word, "function") &&
+			   !text_equal(word, "percent") &&
+			   option_percent(&calls->percent, word, err) < 0) {
+			error_describe(err, EINVAL, "'%s' is not a way to show calls", word);
+			error_remedy(err, "write none, caller, callee or a least percentage; "
+					  "for folded stacks, --format folded");
+			return -EINVAL;
+		}
+		if (strspn(word, "0.") == strlen(word))
+			calls->percent = DBL_MIN; /* all, where 0 would ask for the default */
+	}
+	return 0;
+}
+
+#define AT(member) offsetof(struct report_arguments, member)
+
+static const struct option_spec report_option_specs[] = {
+	{ "sort", 's', "KEYS", option_keys, AT(profile.keys),
+	  "a row for each comm, pid, tid, cpu, dso, symbol, srcline, srcfile or wait "
+	  "(default comm,dso,symbol)" },
+	{ "children", 0, NULL, option_flag, AT(children),
+	  "rank by the total, which includes all that is called" },
+	{ "no-children", 0, NULL, option_flag, AT(no_children), "leave out code that only calls" },
+	{ "callers", 0, "FUNCTION", option_texts, AT(callers), "show what calls FUNCTION" },
+	{ "callees", 0, "FUNCTION", option_texts, AT(callees), "show what FUNCTION calls" },
+	{ "call-graph", 'g', "[=HOW]", option_calls, AT(calls),
+	  "caller: the call tree (the default); callee: the callers of the hottest functions; "
+	  "none; or the least percentage to show" },
+	{ "no-inline", 0, NULL, option_flag, AT(no_inline),
+	  "leave inlined functions out of stacks" },
+	{ "branch-stack", 'b', NULL, option_flag, AT(branches), "show the taken branches too" },
+	{ "percent-limit", 0, "PERCENT", option_percent, AT(profile.percent_limit),
+	  "leave out smaller rows" },
+	{ "rows", 0, "N", option_rows, AT(rows),
+	  "rows of text for each event, or all (default 25)" },
+	{ "stdio", 0, NULL, option_flag, AT(stdio), "print text, also on a terminal" },
+	{ "inline", 0, NULL, option_flag, AT(ignored) },
+	{ "show-nr-samples", 'n', NULL, option_flag, AT(ignored) },
+	{ NULL },
+};
+
+static bool has_off_cpu(const struct playback *playback)
+{
+	vec_for_each(event, &reader_recording(playback->reader)->events)
+		if (text_equal(event->name, RECORDED_OFF_CPU))
+			return true;
+	return false;
+}
+
+int report_recording(struct playback *playback, struct profile_options options,
+		     struct result *result, struct tacho_error *err)
+{
+	int status = playback_open(playback, err);
+
+	if (status < 0)
+		return status;
+	if (!options.keys.count)
+		profile_keys_parse(
+			&options.keys,
+			has_off_cpu(playback) ? "comm,dso,symbol,wait" : "comm,dso,symbol", err);
+	options.with_callers &= playback_has_callers(playback);
+	options.with_inlined &= options.with_callers || options.tree == PROFILE_TREE_OF_LINES;
+	if (options.with_branches && !playback_has(playback, PERF_SAMPLE_BRANCH_STACK)) {
+		error_describe(err, ENODATA, "%s holds no branches", playback->path);
+		error_remedy(err, "record with -b, on a CPU that has a branch recorder");
+		return -ENODATA;
+	}
+	result_table(result, "events");
+	status = playback_profile(playback, &options, result, err) ?:
+			 profile_add_rows(playback->profile, result, err);
+	if (status == 0 && options.with_branches)
+		status = profile_add_branches(playback->profile, result, err);
+	if (status == 0)
+		profile_add_events(playback->profile, result);
+	return status;
+}
+
+static bool asks_for_relatives(const struct report_arguments *arguments)
+{
+	return arguments->callers.len || arguments->callees.len || arguments->calls.from_callees;
+}
+
+static enum profile_tree choose_tree(const struct report_arguments *arguments)
+{
+	const struct format *format = arguments->output.format;
+	const struct profile_keys *keys = &arguments->profile.keys;
+
+	if (format == &format_pprof)
+		return PROFILE_TREE_OF_LINES;
+	if (format == &format_folded)
+		return profile_keys_bits(keys) & LINE_KEYS ? PROFILE_TREE_OF_LINES :
+							     PROFILE_TREE_OF_FUNCTIONS;
+	if (asks_for_relatives(arguments))
+		return PROFILE_TREE_OF_FUNCTIONS;
+	if (format == &format_csv || arguments->calls.none ||
+	    (keys->count && !(profile_keys_bits(keys) & KEY_BIT(PROFILE_SYMBOL))))
+		return PROFILE_NO_TREE;
+	return PROFILE_TREE_OF_FUNCTIONS;
+}
+
+static struct profile_options choose_profile(const struct report_arguments *arguments)
+{
+	struct profile_options options = arguments->profile;
+
+	options.order = arguments->no_children ? PROFILE_SELF_ONLY :
+			arguments->children    ? PROFILE_BY_TOTAL :
+						 PROFILE_BY_SELF;
+	options.tree = choose_tree(arguments);
+	options.with_callers = options.tree || !arguments->no_children;
+	options.with_inlined = !arguments->no_inline;
+	options.with_branches = arguments->branches;
+	return options;
+}
+
+static int refuse_function(const struct table *trees, const char *symbol, struct tacho_error *err)
+{
+	struct nearest nearest = { .typed = symbol };
+
+	for (size_t i = 0; i < table_length(trees); i++) {
+		const struct table *frames = row_find_table(table_row(trees, i), "frames");
+
+		for (size_t j = 0; j < table_length(frames); j++)
+			if (row_text(table_row(frames, j), "symbol"))
+				nearest_offer(&nearest, row_text(table_row(frames, j), "symbol"));
+	}
+	error_describe(err, ENOENT, "no stack holds the function '%s'", symbol);
+	nearest_remedy(&nearest, "", "'tacho report --children' lists the functions", err);
+	return -ENOENT;
+}
+
+static int add_relatives(struct result *result, const char *symbol, enum relation relation,
+			 double percent_limit, struct tacho_error *err)
+{
+	const struct table *trees = result_find_table(result, "call_trees");
+	struct table *table =
+		result_table(result, relation == RELATION_CALLERS ? "callers" : "callees");
+	int found = 0;
+
+	for (size_t i = 0; i < table_length(trees); i++) {
+		auto_call_tree struct call_tree tree = { 0 };
+		int status = call_tree_load(&tree, table_row(trees, i), err);
+
+		if (status < 0)
+			return status;
+		status = call_tree_add_relatives(&tree, symbol, relation, false, percent_limit,
+						 table);
+		if (status < 0)
+			return error_no_memory(err);
+		found += status;
+	}
+	return found ? 0 : refuse_function(trees, symbol, err);
+}
+
+static int add_callers_of_hottest(struct result *result, double percent_limit,
+				  struct tacho_error *err)
+{
+	const struct row *stored = table_row(result_find_table(result, "call_trees"), 0);
+	const struct table *rows = result_find_table(result, "profile");
+	auto_call_tree struct call_tree tree = { 0 };
+	auto_call(intern_free) struct intern shown = { 0 };
+	int status = call_tree_load(&tree, stored, err);
+
+	for (size_t i = 0; status == 0 && stored && i < table_length(rows); i++) {
+		const char *symbol = row_text(table_row(rows, i), "symbol");
+		size_t count = shown.items.len;
+
+		if (!symbol || count == FUNCTIONS_WITH_CALLERS ||
+		    row_number(table_row(rows, i), "percent") < THEIR_LEAST_PERCENT)
+			continue;
+		if (!intern_string(&shown, symbol) ||
+		    (shown.items.len > count &&
+		     call_tree_add_relatives(&tree, symbol, RELATION_CALLERS, true, percent_limit,
+					     result_table(result, "callers")) < 0))
+			return error_no_memory(err);
+	}
+	return status;
+}
+
+static int add_all_relatives(const struct report_arguments *arguments, struct result *result,
+			     struct tacho_error *err)
+{
+	const struct table *events = result_find_table(result, "events");
+	double limit = arguments->profile.percent_limit;
+	bool has_stacks = false;
+	int status = 0;
+
+	for (size_t i = 0; i < table_length(events); i++)
+		has_stacks |= row_field(table_row(events, i), "whole_stacks_percent") != NULL;
+	if (!has_stacks && (arguments->callers.len || arguments->callees.len)) {
+		error_describe(err, ENODATA, "the samples have no stacks");
+		error_remedy(err, "record with 'tacho record -g'");
+		return -ENODATA;
+	}
+	vec_for_each(symbol, &arguments->callers)
+		status = status ?: add_relatives(result, *symbol, RELATION_CALLERS, limit, err);
+	vec_for_each(symbol, &arguments->callees)
+		status = status ?: add_relatives(result, *symbol, RELATION_CALLEES, limit, err);
+	if (status == 0 && has_stacks && arguments->calls.from_callees)
+		status = add_callers_of_hottest(result, limit, err);
+	return status;
+}
+
+/* A stored result has been summed up already. */
+static bool needs_samples(const struct report_arguments *arguments)
+{
+	const struct playback_options *playback = &arguments->playback;
+
+	return arguments->profile.keys.count || arguments->profile.percent_limit ||
+	       arguments->children || arguments->no_children || arguments->no_inline ||
+	       arguments->branches || playback->times.len || playback->events.len ||
+	       playback->comms.len || playback->dsos.len || playback->symbol_names.len ||
+	       playback->cpus.len || playback->pids.len || playback->tids.len;
+}
+
+static int run_report(void *context, char **words)
+{
+	struct report_arguments *arguments = context;
+	auto_playback struct playback playback = { 0 };
+	auto_result struct result *result = NULL;
+	auto_output struct output output = { 0 };
+	struct render_options render = { .rows = arguments->rows,
+					 .call_percent = arguments->calls.percent,
+					 .no_calls = arguments->calls.none };
+	struct tacho_error err;
+
+	/* As in perf, the argument of -g may also be a word of its own. */
+	if (*words && option_calls(&arguments->calls, *words, NULL) == 0)
+		return run_report(context, words + 1);
+	if (*words) {
+		error_describe(&err, EINVAL, "unexpected argument '%s'", *words);
+		error_remedy(&err, "name the recording with -i");
+		return fail_usage(&err);
+	}
+	if (playback_prepare(&playback, &arguments->playback, &err) < 0)
+		return fail_usage(&err);
+
+	int stored = playback_read_result(&playback, &result, &err);
+
+	if (stored > 0 && needs_samples(arguments)) {
+		error_describe(&err, EINVAL,
+			       "%s is a result, which cannot be sorted or filtered anew",
+			       playback.path);
+		error_remedy(&err, "give the recording that it was made from");
+		return fail_usage(&err);
+	}
+	if (stored == 0)
+		result = result_new("report");
+	if (stored < 0 || playback_check_output(&playback, arguments->output.path, &err) < 0 ||
+	    output_open(&output, &arguments->output, false, &err) < 0 ||
+	    (!stored && report_recording(&playback, choose_profile(arguments), result, &err) < 0) ||
+	    add_all_relatives(arguments, result, &err) < 0 ||
+	    output_write(&output, result, &render, &err) < 0)
+		return fail(&err);
+	return EXIT_SUCCESS;
+}
+
+const struct command report_command = {
+	.name = "report",
+	.summary = "which code did the samples of a recording fall in?",
+	.usage = "[-i FILE] [OPTIONS]",
+	.examples = "tacho report --sort srcline\n"
+		    "tacho report --callers malloc\n"
+		    "tacho report --format folded | flamegraph.pl > flame.svg\n"
+		    "tacho report --format pprof -o profile.pb.gz",
+	.groups =
+		(const struct option_group[]){
+			{ "Input", input_option_specs, AT(playback) },
+			{ "Input", symbol_option_specs, AT(playback) },
+			{ "Views", report_option_specs },
+			{ "Filters", filter_option_specs, AT(playback) },
+			{ "Output", output_option_specs, AT(output) },
+			{ NULL },
+		},
+	.arguments_size = sizeof(struct report_arguments),
+	.run = run_report,
+};

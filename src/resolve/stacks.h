@@ -1,0 +1,62 @@
+/*
+ * Every distinct stack, kept once as its innermost frame and the stack that called it. Nothing
+ * here is named: that is left for the end, once for each frame.
+ */
+#pragma once
+
+#include "resolve/chain.h"
+#include "resolve/tasks.h"
+
+/* The empty stack. A caller's id is always lower than its callee's. */
+#define STACK_NONE 0
+
+struct frame {
+	const struct module
+		*module; /* NULL if no known code is there; the place is then the address */
+	uint64_t place;	 /* in the module's binary; a caller's lies inside its call */
+};
+
+/* Both give NULL if it is not known. */
+static inline struct function *frame_function(const struct frame *frame)
+{
+	return frame->module ? binary_function(frame->module->binary, frame->place) : NULL;
+}
+
+static inline const struct source_frame *frame_source(const struct frame *frame)
+{
+	return frame->module ? binary_source(frame->module->binary, frame->place) : NULL;
+}
+
+struct stack {
+	uint32_t caller;
+	uint32_t frame;
+};
+
+/* All zeroes is an empty table. */
+struct stacks {
+	struct intern frames; /* of struct frame */
+	struct VEC_OF(struct stack) all;
+	struct map by_parts;
+	struct stack_shortcut *shortcuts;
+};
+
+/* The frame of @link, for a thread of @user. */
+struct frame stacks_locate(const struct tasks *tasks, const struct space *user, struct link link);
+
+/* The id of the stack with these @count links, or -ENOMEM. */
+int64_t stacks_intern(struct stacks *stacks, const struct tasks *tasks, const struct space *user,
+		      const struct link *links, size_t count);
+
+static inline const struct frame *stacks_frame(const struct stacks *stacks, uint32_t frame)
+{
+	return stacks->frames.items.at[frame].bytes;
+}
+
+/* The innermost frame of a stack that is not empty. */
+static inline const struct frame *stacks_top(const struct stacks *stacks, uint32_t stack)
+{
+	return stacks_frame(stacks, stacks->all.at[stack].frame);
+}
+
+/* Leaves it empty. */
+void stacks_free(struct stacks *stacks);
