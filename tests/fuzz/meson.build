@@ -1,0 +1,15 @@
+# Each name is a fuzz target, built from NAME.c as fuzz-NAME.
+fuzz_targets = [
+  'profile_options',
+  'recording',
+  'stored_result',
+]
+
+if get_option('fuzz')
+  driver = declare_dependency(link_args: '-fsanitize=fuzzer')
+else
+  driver = declare_dependency(sources: files('replay.c'))
+endif
+foreach name : fuzz_targets
+  executable('fuzz-' + name, name + '.c', kernel_source, dependencies: [driver, parts])
+endforeach
