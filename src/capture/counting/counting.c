@@ -402,6 +402,12 @@ void counting_describe(const struct counting *counting, struct result *result)
 			"Each is counted from when tacho saw it, and the shortest are never seen.",
 			"Start the program under tacho, without -I: that counts every thread "
 			"from its birth.");
+	if (counting->threads_may_mix)
+		result_note(result,
+			    "The counts of different events may be mixed up between threads.",
+			    "Before Linux 6.12 the kernel can confuse the events of nested threads "
+			    "when they take turns on the counters.",
+			    "Count no more events than the CPU has counters.");
 	if (counting->missed_threads)
 		result_note(result,
 			    result_printf(result, "At least %zu threads were not counted.",

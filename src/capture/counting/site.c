@@ -46,7 +46,7 @@ static struct site_group *start_group(const struct counting *counting, struct si
 	const struct target_spec *spec = target_spec(counting->target);
 	struct site_group *added = vec_extend(&site->groups, 1);
 	bool apart = counting->options.split == SPLIT_THREAD && !counting->exits;
-	bool launched = site->at.cpu < 0 && !counting->started &&
+	bool launched = !site->shared && !counting->started &&
 			target_kind(counting->target) == TARGET_COMMAND;
 
 	if (added)

@@ -64,6 +64,7 @@ struct counting {
 	struct tacho_error kernel_denial;
 	size_t descriptors_wanted;
 	bool out_of_descriptors;
+	bool threads_may_mix;
 	bool started; /* sites that open from now on are late */
 	bool enabled, was_enabled;
 	uint64_t enabled_at_ns;
