@@ -60,6 +60,7 @@ struct tally {
 	size_t run;	/* counting from 1 in a file that has several; else 0 */
 	double time;	/* the interval's end, in seconds from the start; NAN for a whole run */
 	double seconds; /* the period's length; NAN where unknown */
+	bool seconds_estimated;
 	struct VEC_OF(struct count) counts;
 };
 

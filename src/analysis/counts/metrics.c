@@ -123,7 +123,10 @@ static struct value find_value(const struct sensed_tally *sensed, enum meaning m
 			       const struct event_sense *like)
 {
 	if (meaning == MEANS_DURATION && !isnan(sensed->tally->seconds))
-		return (struct value){ sensed->tally->seconds };
+		return (struct value){ .number = sensed->tally->seconds,
+				       .quality = sensed->tally->seconds_estimated ?
+							  QUALITY_ESTIMATED :
+							  QUALITY_MEASURED };
 
 	size_t index = find_count(sensed, meaning, like);
 
