@@ -53,6 +53,19 @@ endif
 
 tacho = executable('tacho', main_source, kernel_source, dependencies: parts, install: true)
 
+transfer_dependencies = [
+  dependency('libcurl', required: get_option('fetch'), disabler: true),
+  dependency('libarchive', required: get_option('fetch'), disabler: true),
+]
+executable(
+  'tacho-tables',
+  transfer_source,
+  transfer_sources,
+  kernel_source,
+  dependencies: [parts, transfer_dependencies],
+  install: true,
+)
+
 subdir('examples')
 if get_option('tests')
   subdir('tests')

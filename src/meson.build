@@ -29,6 +29,7 @@ subdir('resolve')
 subdir('capture')
 subdir('analysis')
 subdir('render')
+subdir('net')
 subdir('cli')
 
 command_part = static_library(

@@ -11,10 +11,11 @@ extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command stat_command;
 extern const struct command doctor_command;
+extern const struct command tables_command;
 
 static const struct command *const commands[] = {
 	&diagnose_command, &stat_command, &record_command, &report_command, &doctor_command,
-	&list_command,	   NULL,
+	&list_command,	   &tables_command, NULL,
 };
 
 static void print_overview(FILE *out)

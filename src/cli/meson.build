@@ -19,4 +19,6 @@ command_sources += files(
   'stat/report.c',
   'stat/stat.c',
   'table_options.c',
+  'tables/tables.c',
 )
+transfer_source = files('tables/transfer.c')

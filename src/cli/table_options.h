@@ -6,3 +6,6 @@
 
 /* Fills a struct tables_options. */
 extern const struct option_spec table_option_specs[];
+
+/* The same with --cpu-id and --tables only, for a command that evaluates no formula. */
+extern const struct option_spec table_source_option_specs[];

@@ -21,6 +21,7 @@ library_sources += files(
   'tables/cpu_id.c',
   'tables/encoding.c',
   'tables/event_record.c',
+  'tables/inventory.c',
   'tables/mapfile.c',
   'tables/metric.c',
   'tables/named.c',

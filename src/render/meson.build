@@ -18,6 +18,7 @@ command_sources += files(
   'text/record.c',
   'text/screen.c',
   'text/sections.c',
+  'text/tables.c',
   'text/text.c',
   'text/time.c',
 )

@@ -91,7 +91,8 @@ def test_every_formula_parses_and_finds_its_events(shared, tables, cpus):
         total += sum(row["origin"] != "built-in" for row in rows)
         missing |= {row["missing"] for row in rows if row["missing"]}
     assert total > 1500
-    assert not [why for why in missing if "_ENERGY_STATUS" not in why]  # Intel defines none
+    # Intel's formulas name these, but its files do not define them.
+    assert not [why for why in missing if not re.search("_ENERGY_STATUS|latency.*STLB_MISS", why)]
 
 
 def names_in(path):

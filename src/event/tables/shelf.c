@@ -267,8 +267,8 @@ static int add_document(struct shelf *shelf, const struct table_file *file,
 	return 0;
 }
 
-static int parse_json(const char *path, const char *text, struct json_object **json,
-		      struct tacho_error *err)
+int json_parse_table(const char *path, const char *text, struct json_object **json,
+		     struct tacho_error *err)
 {
 	auto_release(json_tokener_free) struct json_tokener *tokener = json_tokener_new();
 	size_t line = 1;
@@ -292,7 +292,11 @@ static int read_file(struct shelf *shelf, const struct table_file *file, struct 
 	int status = built_in ? 0 : table_text_read(file->path, &text, err);
 
 	if (status == 0)
-		status = parse_json(file->path, text ?: model_file(file->path) ?: "", &json, err);
+		status = json_parse_table(file->path,
+					  text				 ?:
+						  model_file(file->path) ?:
+									   "",
+					  &json, err);
 	if (status == 0)
 		status = keep_document(shelf, json, err) ?: add_document(shelf, file, json, err);
 	if (status == -EBADMSG)

@@ -52,6 +52,10 @@ const char *record_text(const struct record *record, const char *key);
 int record_number(const struct record *record, const char *key, uint64_t *number,
 		  struct tacho_error *err);
 
+/* A failure names @path and the line. The caller releases @json. */
+int json_parse_table(const char *path, const char *text, struct json_object **json,
+		     struct tacho_error *err);
+
 /* The text under @key of any JSON object; or NULL. */
 const char *json_text(const struct json_object *object, const char *key);
 

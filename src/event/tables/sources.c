@@ -340,6 +340,12 @@ int sources_find(const char *cpu_id, const char *directory, struct arena *arena,
 	return directory ? add_given_tree(&s, directory) : error_no_memory(err);
 }
 
+int sources_find_in(const char *cpu_id, const char *directory, struct arena *arena,
+		    struct table_sources *sources, struct tacho_error *err)
+{
+	return add_tree(&(struct search){ cpu_id, arena, sources, err }, directory);
+}
+
 void sources_free(struct table_sources *sources)
 {
 	vec_for_each(source, sources)

@@ -49,6 +49,10 @@ struct table_sources VEC_OF(struct table_source);
  */
 int sources_find(const char *cpu_id, const char *directory, struct arena *arena,
 		 struct table_sources *sources, struct tacho_error *err);
+
+/* The same for a tree that may be missing or empty. @directory must last. */
+int sources_find_in(const char *cpu_id, const char *directory, struct arena *arena,
+		    struct table_sources *sources, struct tacho_error *err);
 void sources_free(struct table_sources *sources);
 
 /* What a row of Intel's map file with this type holds; 0 if it is of no use. */

@@ -13,6 +13,7 @@ static const struct view {
 	{ "doctor", view_doctor },
 	{ "list", view_list },
 	{ "stat", view_stat },
+	{ "tables", view_tables },
 	{ NULL, NULL },
 };
 
