@@ -11,6 +11,7 @@
 #define WIDEST 140
 #define ESCAPE_WIDTH 4 /* of \x1b */
 #define ELLIPSIS ".."
+#define NAME_SIZE 1024
 
 static const char *const style_codes[] = {
 	[STYLE_STRONG] = "1",	[STYLE_FAINT] = "2",  [STYLE_HEADING] = "1;34", [STYLE_GOOD] = "32",
@@ -79,23 +80,30 @@ int screen_text_width(const char *text)
 
 static void draw(struct screen *screen, enum style style, const char *text, const char *end)
 {
-	bool styled = screen->colour && style != STYLE_PLAIN;
+	bool styled = screen->colour && style != STYLE_PLAIN && !screen->paint;
 
 	if (text >= end)
 		return;
-	fprintf(screen->out, "%*s", screen->unwritten_spaces, "");
+	if (!screen->paint)
+		fprintf(screen->out, "%*s", screen->unwritten_spaces, "");
 	screen->unwritten_spaces = 0;
 	if (styled)
 		fprintf(screen->out, "\033[%sm", style_codes[style]);
 	while (text < end) {
 		struct glyph glyph = glyph_at(text);
+		char safe[4 * ESCAPE_WIDTH + 1] = "", *at = safe;
 
 		for (; text < glyph.end; text++) {
 			if (glyph.escaped)
-				fprintf(screen->out, "\\x%02x", (unsigned char)*text);
+				at += snprintf(at, ESCAPE_WIDTH + 1, "\\x%02x",
+					       (unsigned char)*text);
 			else
-				fputc(*text, screen->out);
+				*at++ = *text;
 		}
+		if (screen->paint)
+			screen->paint(screen, style, safe);
+		else
+			fputs(safe, screen->out);
 		screen->column += glyph.width;
 	}
 	if (styled)
@@ -121,8 +129,44 @@ void screen_printf(struct screen *screen, enum style style, const char *format, 
 	va_end(args);
 }
 
+/* Copies @name with ".." for what is nested in more than @deepest angle brackets. */
+static const char *fold_templates(char folded[NAME_SIZE], const char *name, int deepest)
+{
+	size_t length = 0;
+	int depth = 0;
+
+	for (const char *at = name; *at && length + sizeof("<" ELLIPSIS) < NAME_SIZE; at++) {
+		/* Neither "operator<<", nor Rust's "<T as Trait>::method", nor "->" counts. */
+		bool opens = *at == '<' && (depth || (at > name && !strchr(":<", at[-1]))) &&
+			     !(at - name >= 8 && text_after(at - 8, "operator"));
+
+		depth -= *at == '>' && depth && at[-1] != '-';
+		if (depth <= deepest)
+			folded[length++] = *at;
+		if (opens && depth++ == deepest)
+			length = (size_t)(stpcpy(folded + length, ELLIPSIS) - folded);
+	}
+	folded[length] = '\0';
+	return folded;
+}
+
+static void name_cell(struct screen *screen, enum style style, int width, const char *name)
+{
+	const char *fitting = name;
+	char folded[NAME_SIZE];
+
+	for (int deepest = 2; name && deepest >= 0 && screen_text_width(fitting) > width; deepest--)
+		fitting = fold_templates(folded, name, deepest);
+	screen_cell(screen, style, FIT_LEFT, width, fitting);
+}
+
 void screen_cell(struct screen *screen, enum style style, enum fit fit, int width, const char *text)
 {
+	if (fit == FIT_NAME) {
+		name_cell(screen, style, width, text);
+		return;
+	}
+
 	int end_column = screen->column + width;
 	int excess = screen_text_width(text) - width;
 	int kept = width - (int)strlen(ELLIPSIS);
@@ -207,7 +251,9 @@ void screen_move_to(struct screen *screen, int column)
 
 void screen_end_line(struct screen *screen)
 {
-	fputc('\n', screen->out);
+	if (!screen->paint)
+		fputc('\n', screen->out);
+	screen->row++;
 	screen->column = screen->unwritten_spaces = 0;
 	screen->started = true;
 }

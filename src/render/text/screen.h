@@ -27,6 +27,7 @@ enum style {
 enum fit {
 	FIT_LEFT,  /* keeps the start */
 	FIT_PATH,  /* sits left, keeps the end */
+	FIT_NAME,  /* a function's: as FIT_LEFT, but its template arguments go first */
 	FIT_RIGHT, /* for numbers: never cut */
 };
 
@@ -37,7 +38,10 @@ struct screen {
 	int width;	      /* SCREEN_WIDTH, or a wider terminal's width up to a limit */
 	int column;	      /* where the next text goes */
 	int unwritten_spaces; /* held back, so that no line ends in spaces */
-	bool started;	      /* a line has been written */
+	int row;	      /* counts the lines that were ended */
+	/* If set, it takes each safe character for @row and @column, in place of @out. */
+	void (*paint)(const struct screen *screen, enum style style, const char *character);
+	bool started; /* a line has been written */
 };
 
 struct screen screen_open(FILE *out);
