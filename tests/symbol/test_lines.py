@@ -43,7 +43,8 @@ def test_every_address_has_the_frames_from_addr2line(symbolize, program, compile
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("flags", [("-gdwarf-5",), ("-gsplit-dwarf",), ("-gsplit-dwarf", "-gdwarf-4")])
+@pytest.mark.parametrize("flags", [
+    ("-gdwarf-5",), ("-gsplit-dwarf",), ("-gsplit-dwarf", "-gdwarf-4")])
 def test_other_forms_of_dwarf_give_what_version_4_does(symbolize, plain, workdir, compiler, flags):
     def build(name, *more):
         process.run(host.require_tool(compiler), "-O2", "-g", *more, "-c", f"{plain}.c",

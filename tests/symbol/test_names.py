@@ -175,7 +175,8 @@ def test_hidden_addresses_and_other_kernels_give_no_names(symbolize, workdir):
 
 def test_the_running_kernel(symbolize):
     listed = {}
-    for address, name in re.findall(r"(?m)^(\w+) T ([a-z]\w+)$", Path("/proc/kallsyms").read_text()):
+    text = Path("/proc/kallsyms").read_text()
+    for address, name in re.findall(r"(?m)^(\w+) T ([a-z]\w+)$", text):
         listed.setdefault(int(address, 16), []).append(name)
     if len(listed) < 100:
         pytest.skip("the kernel hides its addresses")
