@@ -38,7 +38,9 @@ if with_command
     cc.find_library('Zydis'),
     dependency('libdeflate'),
     dependency('liblzma'),
-    dependency('libzstd'),
+    dependency('ncursesw'),
+  dependency('capstone').partial_dependency(includes: true),
+  dependency('libzstd'),
     dependency('zlib'),
   ]
 endif

@@ -1,12 +1,16 @@
 main_source = files('main.c')
 command_sources += files(
+  'annotate.c',
+  'browse.c',
   'command.c',
   'diagnose.c',
   'doctor.c',
+  'held_output.c',
   'input.c',
   'list.c',
   'options.c',
   'output.c',
+  'pack.c',
   'playback.c',
   'progress.c',
   'record.c',
@@ -18,7 +22,9 @@ command_sources += files(
   'stat/live.c',
   'stat/report.c',
   'stat/stat.c',
+  'syntax.c',
   'table_options.c',
   'tables/tables.c',
+  'top.c',
 )
 transfer_source = files('tables/transfer.c')

@@ -5,6 +5,7 @@
 #include "analysis/profile/call_tree.h"
 #include "base/error.h"
 #include "base/nearest.h"
+#include "cli/browse.h"
 #include "cli/command.h"
 #include "cli/output.h"
 
@@ -281,6 +282,15 @@ static bool needs_samples(const struct report_arguments *arguments)
 	       playback->cpus.len || playback->pids.len || playback->tids.len;
 }
 
+/* Any option that shapes the text asks for the text. */
+static bool wants_browser(const struct report_arguments *arguments)
+{
+	const struct output_options *output = &arguments->output;
+
+	return !arguments->stdio && !output->path && !output->format && !arguments->rows &&
+	       !arguments->profile.percent_limit && !asks_for_relatives(arguments);
+}
+
 static int run_report(void *context, char **words)
 {
 	struct report_arguments *arguments = context;
@@ -314,9 +324,15 @@ static int run_report(void *context, char **words)
 	}
 	if (stored == 0)
 		result = result_new("report");
+
+	struct profile_options profile = choose_profile(arguments);
+
+	if (stored == 0 && wants_browser(arguments) && browse_suits(&profile))
+		return browse_recording(&playback, &profile, result, &err) < 0 ? fail(&err) :
+										 EXIT_SUCCESS;
 	if (stored < 0 || playback_check_output(&playback, arguments->output.path, &err) < 0 ||
 	    output_open(&output, &arguments->output, false, &err) < 0 ||
-	    (!stored && report_recording(&playback, choose_profile(arguments), result, &err) < 0) ||
+	    (!stored && report_recording(&playback, profile, result, &err) < 0) ||
 	    add_all_relatives(arguments, result, &err) < 0 ||
 	    output_write(&output, result, &render, &err) < 0)
 		return fail(&err);

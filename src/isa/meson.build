@@ -2,6 +2,9 @@ command_sources += files(
   'arm64.c',
   'arm64_memory.c',
   'insn.c',
+  'listing.c',
+  'listing_arm64.c',
+  'listing_x86.c',
   'routine.c',
   'x86.c',
 )

@@ -11,6 +11,7 @@ struct render_options {
 	bool continued;	     /* an earlier part of the report has been written, with the headings */
 	double call_percent; /* the least share of a call that text shows; 0 for its own choice */
 	bool no_calls;
+	bool whole; /* text leaves no part of a listing out */
 };
 
 struct format {

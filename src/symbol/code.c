@@ -55,3 +55,17 @@ bool binary_place(struct binary *binary, uint64_t address, uint64_t *place)
 	return binary->kind != BINARY_FILE ||
 	       (locate_file(binary) && elf_file_offset(binary->file, address, place));
 }
+
+void binary_add_code_note(const struct binary *binary, const char *summary, struct result *result)
+{
+	if (binary->kind == BINARY_JIT)
+		result_note(result, summary, "generated code is gone when its process is",
+			    "use the runtime's own option to print the code that it generates");
+	else if (binary->kind == BINARY_KERNEL)
+		result_note(result, summary,
+			    "neither /proc/kcore nor a vmlinux file of this build can be read",
+			    "run as root on the recorded machine, or install its kernel's debug "
+			    "symbols");
+	else
+		result_note(result, summary, "the file was changed or cut short", "record again");
+}

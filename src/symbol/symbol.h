@@ -112,6 +112,9 @@ size_t binary_read_code(struct binary *binary, uint64_t place, void *bytes, size
 /* The ELF machine of the code at @place, such as EM_X86_64; EM_NONE if it cannot be read. */
 unsigned int binary_machine(struct binary *binary, uint64_t place);
 
+/* Adds a note with @summary that says why binary_read_code() gave nothing. */
+void binary_add_code_note(const struct binary *binary, const char *summary, struct result *result);
+
 /* Between places and the addresses that the code itself, objdump and debuggers use. */
 uint64_t binary_address(struct binary *binary, uint64_t place);
 bool binary_place(struct binary *binary, uint64_t address, uint64_t *place);

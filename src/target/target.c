@@ -244,6 +244,11 @@ bool target_wait(struct target *target, struct pollfd *fds, size_t count, uint64
 	return target->outcome.end == TARGET_RUNNING;
 }
 
+void target_stop(struct target *target)
+{
+	target->time_up_ns = 0;
+}
+
 int target_finish(struct target *target)
 {
 	const struct target_outcome *outcome = &target->outcome;

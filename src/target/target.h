@@ -102,6 +102,9 @@ int target_start(struct target *target, struct tacho_error *err);
  */
 bool target_wait(struct target *target, struct pollfd *fds, size_t count, uint64_t timeout_ns);
 
+/* Ends the run at the next target_wait(), as if its time were up. */
+void target_stop(struct target *target);
+
 /*
  * Waits for the command and gives its exit status; 0 without one. If the time was up or the watched
  * tasks have gone, the command is first sent SIGTERM, and dying of that counts as 0. A further

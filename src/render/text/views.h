@@ -22,6 +22,12 @@ void view_tables(struct screen *screen, const struct result *result,
 
 void view_report(struct screen *screen, const struct result *result,
 		 const struct render_options *options);
+void view_annotate(struct screen *screen, const struct result *result,
+		   const struct render_options *options);
+void view_top(struct screen *screen, const struct result *result,
+	      const struct render_options *options);
+void view_pack(struct screen *screen, const struct result *result,
+	       const struct render_options *options);
 
 /* Sections that several views share. Each prints nothing if its table is empty. */
 

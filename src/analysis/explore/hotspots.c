@@ -1,0 +1,154 @@
+#include "analysis/explore/hotspots.h"
+
+#define UNKNOWN "[unknown]"
+
+const char *routine_name(const struct routine *routine)
+{
+	return routine->function ? function_name(routine->module->binary, routine->function) :
+				   UNKNOWN;
+}
+
+const char *routine_library(const struct routine *routine)
+{
+	return routine->module ? routine->module->name : UNKNOWN;
+}
+
+const struct source_frame *location_line(const struct location *location)
+{
+	const struct module *module = location->routine->module;
+	const struct source_frame *own =
+		module ? source_own_frame(binary_source(module->binary, location->place)) : NULL;
+
+	return own && own->line ? own : NULL;
+}
+
+const struct routine *hotspots_routine(struct hotspots *hotspots, const struct module *module,
+				       uint64_t place)
+{
+	struct routine routine = { module, module ? binary_function(module->binary, place) : NULL };
+	int64_t index = intern_bytes(&hotspots->routines, &routine, sizeof(routine));
+
+	return index < 0 ? NULL : hotspots->routines.items.at[index].bytes;
+}
+
+static int add_frame(struct hotspots *hotspots, const struct module *module, uint64_t place)
+{
+	uint64_t key[] = { (uintptr_t)module, module ? place : 0 };
+	int64_t index = intern_bytes(&hotspots->location_keys, key, sizeof(key));
+
+	if (index < 0)
+		return -ENOMEM;
+	if ((size_t)index >= hotspots->locations.len) {
+		struct location location = { hotspots_routine(hotspots, module, place), key[1] };
+
+		if (!location.routine || vec_push(&hotspots->locations, location) < 0)
+			return -ENOMEM;
+	}
+	return vec_push(&hotspots->frames, (uint32_t)index);
+}
+
+struct collection {
+	struct hotspots *hotspots;
+	const char **names; /* of each event, once it is seen */
+	const struct recording *recording;
+	uint64_t time_ns;
+};
+
+static int add_stack(void *context, const struct profile_entry *found)
+{
+	struct collection *collection = context;
+	struct hotspots *hotspots = collection->hotspots;
+	const char **event = &collection->names[found->event];
+
+	if (!*event)
+		*event = intern_string(&hotspots->names,
+				       collection->recording->events.at[found->event].name);
+
+	struct stack_sum stack = {
+		.weight = found->weight,
+		.event = *event,
+		.thread = found->thread,
+		.time_ns = collection->time_ns,
+		.first = hotspots->frames.len,
+		.depth = found->depth,
+	};
+
+	if (!stack.depth || !found->weight.samples)
+		return 0;
+	for (size_t i = 0; i < stack.depth; i++)
+		if (add_frame(hotspots, found->frames[i].module, found->frames[i].place) < 0)
+			return -ENOMEM;
+	hotspots->has_stacks |= stack.depth > 1;
+	return stack.event ? vec_push(&hotspots->stacks, stack) : -ENOMEM;
+}
+
+static int list_event(struct hotspots *hotspots, const char *name)
+{
+	vec_for_each(known, &hotspots->events)
+		if (*known == name)
+			return 0;
+	return vec_push(&hotspots->events, name);
+}
+
+int hotspots_collect(struct hotspots *hotspots, struct profile *profile,
+		     const struct recording *recording, uint64_t time_ns)
+{
+	auto_free const char **names = calloc(recording->events.len + 1, sizeof(*names));
+	struct collection collection = { hotspots, names, recording, time_ns };
+	int status = names ? profile_walk(profile, add_stack, &collection) : -ENOMEM;
+
+	hotspots->symbols = profile_symbols(profile);
+	for (size_t i = 0; status == 0 && i < recording->events.len; i++)
+		status = names[i] ? list_event(hotspots, names[i]) : 0;
+	return status;
+}
+
+void hotspots_forget(struct hotspots *hotspots, uint64_t time_ns)
+{
+	size_t kept = 0, frames = 0;
+
+	vec_for_each(stack, &hotspots->stacks) {
+		if (stack->time_ns < time_ns)
+			continue;
+		memmove(hotspots->frames.at + frames, hotspots->frames.at + stack->first,
+			stack->depth * sizeof(uint32_t));
+		stack->first = frames;
+		frames += stack->depth;
+		hotspots->stacks.at[kept++] = *stack;
+	}
+	hotspots->stacks.len = kept;
+	hotspots->frames.len = frames;
+}
+
+struct weight hotspots_total(const struct hotspots *hotspots, const struct focus *focus)
+{
+	struct weight total = { 0 };
+
+	vec_for_each(stack, &hotspots->stacks)
+		if (focus_holds(focus, stack))
+			weight_add(&total, stack->weight);
+	return total;
+}
+
+ptrdiff_t hotspots_find_frame(const struct hotspots *hotspots, const struct stack_sum *stack,
+			      const struct routine *routine, bool outermost)
+{
+	for (size_t i = 0; i < stack->depth; i++) {
+		size_t level = outermost ? stack->depth - 1 - i : i;
+
+		if (hotspots_frame(hotspots, stack, level)->routine == routine)
+			return (ptrdiff_t)level;
+	}
+	return -1;
+}
+
+void hotspots_free(struct hotspots *hotspots)
+{
+	vec_free(&hotspots->events);
+	vec_free(&hotspots->stacks);
+	vec_free(&hotspots->frames);
+	vec_free(&hotspots->locations);
+	intern_free(&hotspots->location_keys);
+	intern_free(&hotspots->routines);
+	intern_free(&hotspots->names);
+}

@@ -1,0 +1,85 @@
+/*
+ * A profile in the form that can be questioned again and again: by function, line, library or
+ * thread, for callers and callees, and inside one function.
+ */
+#pragma once
+
+#include "analysis/profile/profile.h"
+#include "resolve/resolver.h"
+
+/* A function, or all that has no name in one module. Each is one object. */
+struct routine {
+	const struct module *module; /* NULL outside all known code */
+	struct function *function;
+};
+
+const char *routine_name(const struct routine *routine);
+const char *routine_library(const struct routine *routine);
+
+/* A sampled address, or one from which a call was under way. */
+struct location {
+	const struct routine *routine;
+	uint64_t place;
+};
+
+/* The user's own line there, or NULL. */
+const struct source_frame *location_line(const struct location *location);
+
+/* The samples of one event, thread and stack. */
+struct stack_sum {
+	struct weight weight;
+	const char *event;
+	const struct thread *thread;
+	uint64_t time_ns; /* when they were collected */
+	size_t first;	  /* in the hotspots' frames; the leaf */
+	size_t depth;
+};
+
+/* All zeroes is an empty one. */
+struct hotspots {
+	struct symbols *symbols;
+	struct VEC_OF(const char *) events; /* with samples, in the recording's order */
+	bool has_stacks;
+	struct VEC_OF(struct stack_sum) stacks;
+	struct VEC_OF(uint32_t) frames; /* indexes of locations */
+	struct VEC_OF(struct location) locations;
+	struct intern location_keys;
+	struct intern routines;
+	struct intern names;
+};
+
+/* Adds the samples of @profile, which has threads and callers and outlives them. 0 or -ENOMEM. */
+int hotspots_collect(struct hotspots *hotspots, struct profile *profile,
+		     const struct recording *recording, uint64_t time_ns);
+
+/* Drops what was collected before @time_ns. */
+void hotspots_forget(struct hotspots *hotspots, uint64_t time_ns);
+
+/* The routine that holds @place, sampled or not. NULL when out of memory. */
+const struct routine *hotspots_routine(struct hotspots *hotspots, const struct module *module,
+				       uint64_t place);
+
+void hotspots_free(struct hotspots *hotspots);
+
+static inline const struct location *hotspots_frame(const struct hotspots *hotspots,
+						    const struct stack_sum *stack, size_t level)
+{
+	return &hotspots->locations.at[hotspots->frames.at[stack->first + level]];
+}
+
+/* Which samples a question is about. */
+struct focus {
+	const char *event;	     /* one of the hotspots' */
+	const struct thread *thread; /* NULL for all */
+};
+
+static inline bool focus_holds(const struct focus *focus, const struct stack_sum *stack)
+{
+	return stack->event == focus->event && (!focus->thread || focus->thread == stack->thread);
+}
+
+struct weight hotspots_total(const struct hotspots *hotspots, const struct focus *focus);
+
+/* The level of @routine's innermost or outermost frame in @stack, or -1. */
+ptrdiff_t hotspots_find_frame(const struct hotspots *hotspots, const struct stack_sum *stack,
+			      const struct routine *routine, bool outermost);
