@@ -30,6 +30,7 @@ command_sources += files(
   'profile/tree.c',
   'profile/trust.c',
   'time/contention.c',
+  'time/places.c',
   'time/split.c',
   'time/tables.c',
   'time/turns.c',

@@ -182,6 +182,8 @@ static int take_from_ring(void *context, const struct record *record, struct tac
 	struct capture *capture = context;
 	struct encoder *out = &capture->trimmed;
 
+	if (record->kind == RECORD_EXIT || record->kind == RECORD_NAME)
+		off_cpu_end_wait(&capture->off_cpu, record->task.tid);
 	if (record->kind != RECORD_SAMPLE || !record->sample.user_stack.size)
 		return put_in_order(capture, record, err);
 	encode_trimmed(out, record, sample_stack_copy(&record->sample));
@@ -210,7 +212,7 @@ static int drain_sources(struct capture *capture, struct tacho_error *err)
 		if (status == 0 && cpu->ring.page)
 			status = ring_drain(&cpu->ring, &capture->taken,
 					    &(struct record_sink){ take_from_ring, capture }, err);
-	return status;
+	return status < 0 ? status : deliver_own(capture, err);
 }
 
 int capture_drain(struct capture *capture, const struct record_sink *sink, struct tacho_error *err)

@@ -1,6 +1,7 @@
 #include "capture/off_cpu.h"
 
 #include <sys/syscall.h>
+#include <zlib.h>
 
 #include "base/clock.h"
 #include "base/figure.h"
@@ -22,13 +23,42 @@ struct sleeper {
 	uint64_t waited_ns; /* that no sample has yet */
 };
 
-static void encode_wait(struct encoder *out, const char *call, const char *object)
+uint32_t off_cpu_key(const struct wait *wait)
 {
-	char text[512];
+	return (uint32_t)crc32(0, (const Bytef *)wait, sizeof(*wait));
+}
 
-	snprintf(text, sizeof(text), "%s%s%s", *call ? call : "unknown", *object ? " " : "",
-		 object);
-	encode_raw(out, text, strlen(text) + 1);
+static void encode_wait(struct encoder *out, const char *call, const char *object, uint32_t key)
+{
+	char raw[512];
+
+	snprintf(raw, sizeof(raw) - sizeof(key), "%s%s%s", *call ? call : "unknown",
+		 *object ? " " : "", object);
+
+	size_t size = strlen(raw) + 1;
+
+	memcpy(raw + size, &key, sizeof(key));
+	encode_raw(out, raw, size + sizeof(key));
+}
+
+struct off_cpu_wait off_cpu_decode(const struct record *record)
+{
+	struct cursor c = cursor_over(record->sample.raw.bytes, record->sample.raw.size, 0);
+	struct cursor raw = cursor_slice(&c, cursor_u32(&c));
+	const char *text = cursor_string(&raw);
+
+	return (struct off_cpu_wait){ text, cursor_u32(&raw) };
+}
+
+static const char *object_of(const struct wait *wait)
+{
+	if (wait->object[0])
+		return wait->object;
+	if (text_equal(wait->call, "futex"))
+		return wait->kind == WAIT_JOIN ? "(join)" : "(condition)";
+	if (wait->kind == WAIT_PIPE || wait->kind == WAIT_NETWORK)
+		return wait->kind == WAIT_PIPE ? "(pipe)" : "(socket)";
+	return "";
 }
 
 static void add_sample(struct off_cpu *off_cpu, struct sleeper *sleeper)
@@ -50,7 +80,8 @@ static void add_sample(struct off_cpu *off_cpu, struct sleeper *sleeper)
 
 	size_t start = encode_sample_start(out, &off_cpu->event->attr, &record);
 
-	encode_wait(out, sleeper->wait.call, sleeper->wait.object);
+	encode_wait(out, sleeper->wait.call, object_of(&sleeper->wait),
+		    off_cpu_key(&sleeper->wait));
 	encode_registers(out, (uint64_t[]){ call->stack_pointer, call->instruction },
 			 call->instruction ? 2 : 0);
 	encode_stack(out, sleeper->stack.at, sleeper->stack.len);
@@ -131,16 +162,22 @@ static void free_sleeper(struct sleeper *sleeper)
 	free(sleeper);
 }
 
-static void see_unblocked(void *context, struct task_id id, bool gone)
+void off_cpu_end_wait(struct off_cpu *off_cpu, pid_t tid)
 {
-	struct off_cpu *off_cpu = context;
-	struct sleeper *sleeper = map_pointer(&off_cpu->sleepers, (uint64_t)id.tid);
+	struct sleeper *sleeper = map_pointer(&off_cpu->sleepers, (uint64_t)tid);
 
 	if (sleeper)
 		add_sample(off_cpu, sleeper);
+}
+
+static void see_unblocked(void *context, struct task_id id, bool gone)
+{
+	struct off_cpu *off_cpu = context;
+
+	off_cpu_end_wait(off_cpu, id.tid);
 	if (!gone)
 		return;
-	free_sleeper(sleeper);
+	free_sleeper(map_pointer(&off_cpu->sleepers, (uint64_t)id.tid));
 	map_remove(&off_cpu->sleepers, (uint64_t)id.tid);
 	known_forget(&off_cpu->known, id);
 }
@@ -167,7 +204,7 @@ static const char *name_variable(struct data_names *names, const struct maps *ma
 	uint64_t linked;
 
 	vec_for_each(mapping, maps)
-		code = mapping->start <= address ? mapping : code;
+		code = mapping->module && mapping->start <= address ? mapping : code;
 	if (!code ||
 	    !data_link_address(code->module->binary, code->place, code->end - code->start,
 			       &linked) ||
@@ -185,7 +222,7 @@ bool off_cpu_name_lock(struct data_names *names, const struct record *record,
 
 	raw->bytes.len = 0;
 	if (name)
-		encode_wait(raw, "futex", name);
+		encode_wait(raw, "futex", name, off_cpu_decode(record).key);
 	return name != NULL;
 }
 

@@ -117,7 +117,6 @@ static void ask_for_stacks(struct perf_event_attr *attr, const struct capture_re
 	if (request->call_graph == CALL_GRAPH_NONE)
 		return;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	attr->exclude_callchain_user = request->call_graph != CALL_GRAPH_FRAME_POINTERS;
 	if (request->call_graph == CALL_GRAPH_FRAME_POINTERS) {
 		attr->sample_max_stack = (uint16_t)request->stack_limit;
 	} else if (request->call_graph == CALL_GRAPH_LBR) {
@@ -131,6 +130,7 @@ static void ask_for_stacks(struct perf_event_attr *attr, const struct capture_re
 
 		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		attr->sample_regs_user = REGISTERS_GENERAL;
+		attr->exclude_callchain_user = 1;
 		attr->sample_stack_user = request->stack_limit ?: usual;
 	}
 }
@@ -194,7 +194,8 @@ static void set_attributes(const struct sampler *sampler, size_t index,
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
 	/* A map has either its build id, or the inode by which shared memory is recognised. */
 	attr->build_id = !all->data_maps;
-	attr->mmap_data = all->data_maps;
+	/* perf finds the unwind tables for its copies of stacks through the maps of data. */
+	attr->mmap_data = all->data_maps || all->call_graph == CALL_GRAPH_DWARF;
 	attr->context_switch = all->switches;
 }
 
@@ -207,6 +208,8 @@ int sampler_plan(struct sampler *sampler, struct target *target,
 	sampler->target = target;
 	for (size_t i = 0; status == 0 && i < count; i++) {
 		status = add_request(sampler, &requests[i], err);
+		if (requests[i].call_graph == CALL_GRAPH_DWARF)
+			all.call_graph = CALL_GRAPH_DWARF;
 		all.registers |= requests[i].registers;
 		all.data_maps |= requests[i].data_maps;
 		all.switches |= requests[i].switches;
@@ -269,7 +272,7 @@ int sampler_plan_tracing(struct sampler *sampler, struct recording *recording)
 	attr->freq = attr->exclude_kernel = attr->exclude_hv = 1;
 	attr->sample_freq = max_of(frequency, UINT64_C(1));
 	attr->sample_type |= PERF_SAMPLE_PERIOD;
-	attr->mmap_data = first->request.data_maps;
+	attr->mmap_data = first->request.data_maps || first->request.call_graph == CALL_GRAPH_DWARF;
 	/* Only the kernel walks frame pointers, and unwinding finds all that they would. */
 	if (first->request.call_graph == CALL_GRAPH_FRAME_POINTERS)
 		ask_for_stacks(attr, &(struct capture_request){ .call_graph = CALL_GRAPH_UNWIND });

@@ -67,7 +67,7 @@ const char *source_path(struct symbols *symbols, const char *directory, const ch
 	return intern_string(&symbols->source_paths, path);
 }
 
-static bool is_library_file(const char *path)
+bool source_is_library(const char *path)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(library_directories); i++) {
 		if (strstr(path, library_directories[i]))
@@ -78,7 +78,7 @@ static bool is_library_file(const char *path)
 
 const struct source_frame *source_own_frame(const struct source_frame *frame)
 {
-	while (frame && frame->caller && (!frame->line || is_library_file(frame->file)))
+	while (frame && frame->caller && (!frame->line || source_is_library(frame->file)))
 		frame = frame->caller;
 	return frame;
 }
@@ -157,6 +157,6 @@ bool binary_predates_source(struct binary *binary, const char *file)
 
 	/* The times of copies say nothing, nor do those of headers, which come with packages. */
 	return binary->file && !symbols->pack.start && !symbols->options.symfs[0] &&
-	       !is_library_file(file) && stat(file, &source) == 0 &&
+	       !source_is_library(file) && stat(file, &source) == 0 &&
 	       source.st_mtime > binary->file->status.st_mtime;
 }

@@ -97,6 +97,9 @@ const struct source_frame *binary_source(struct binary *binary, uint64_t place);
  */
 const struct source_frame *source_own_frame(const struct source_frame *frame);
 
+/* Whether @path is a system header, or part of the libraries of C++ and Rust. */
+bool source_is_library(const char *path);
+
 /* The text of a line without the space around it, or NULL. */
 const char *symbols_line_text(struct symbols *symbols, const char *file, unsigned int line);
 

@@ -29,10 +29,10 @@ def notes(result):
                     for note in result["notes"])
 
 
-def samples(perf, path="perf.data"):
+def samples(perf, path="perf.data", *options):
     """What perf finds in a recording."""
     text = perf("script", "-f", "-i", path, "--no-inline", "--max-stack", 1024,
-                "-F", "tid,period,event,ip,sym").stdout
+                "-F", "tid,period,event,ip,sym", *options).stdout
     found = []
     for line in text.splitlines():
         if not line.startswith("\t") and (header := HEADER.fullmatch(line)):
@@ -41,6 +41,15 @@ def samples(perf, path="perf.data"):
         if frame := FRAME.fullmatch(line):
             found[-1].stack.append(frame[1].strip())
     return found
+
+
+def stack_of(sample):
+    """Its functions, outermost first and without symbol versions: "main;work;leaf"."""
+    return ";".join(name.split("@")[0] for name in reversed(sample.stack))
+
+
+def share_under(found, pattern):
+    return share(found, lambda sample: re.search(pattern, stack_of(sample)))
 
 
 def share(found, wanted):

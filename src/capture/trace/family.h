@@ -9,6 +9,7 @@ struct member {
 	struct task_id id;
 	bool alone;		       /* what it starts is not followed */
 	bool seized;		       /* and asked to stop */
+	bool displaced;		       /* it was then on the tracer's CPU */
 	struct task_stat stat;	       /* at the last look */
 	struct task_schedule schedule; /* at the last look at which it could run */
 	uint64_t sampled_run_ns;       /* its CPU time at its last sample */

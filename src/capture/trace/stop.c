@@ -101,20 +101,3 @@ bool stop_read(struct task_id id, struct stop *stop)
 		stop->instruction = compat[COMPAT_IP];
 	return true;
 }
-
-bool stop_after_waiting(const struct stop *stop)
-{
-	static const long waiting[] = {
-		SYS_futex,    SYS_nanosleep,   SYS_clock_nanosleep, SYS_ppoll,
-		SYS_pselect6, SYS_epoll_pwait, SYS_epoll_pwait2,    SYS_wait4,
-		SYS_waitid,   SYS_semtimedop,  SYS_rt_sigtimedwait, SYS_rt_sigsuspend,
-#ifdef SYS_poll
-		SYS_poll,     SYS_select,      SYS_epoll_wait,	    SYS_pause,
-#endif
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(waiting); i++)
-		if (stop->call == waiting[i])
-			return true;
-	return false;
-}

@@ -20,9 +20,6 @@ struct stop {
 /* False if the thread has been killed. */
 bool stop_read(struct task_id id, struct stop *stop);
 
-/* Whether it is leaving a call whose job is to wait. */
-bool stop_after_waiting(const struct stop *stop);
-
 /*
  * A stop ends some system calls early, as a signal does. This has the kernel make them again where
  * that is safe. True if work was thrown away, which the thread then needs time to redo.

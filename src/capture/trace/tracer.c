@@ -6,6 +6,7 @@
 #include <sys/eventfd.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
@@ -25,6 +26,7 @@
 #define IDLE_GAP_NS (8 * NS_PER_MS)
 #define SEARCH_GAP_NS (4 * NS_PER_MS)
 #define GAP_PER_COST 5
+#define SHORTEST_TURN_NS (100 * NS_PER_US)
 
 /* A traced exec grants no privileges. Wrappers and forked children exec before they use this. */
 #define UNTOUCHED_RUN_NS (2 * NS_PER_MS)
@@ -111,6 +113,15 @@ static void count_run(struct tracer *tracer, struct member *member, struct task_
 	member->schedule = now;
 }
 
+/* Whether it lacked a CPU when it was asked to stop, other than by giving way to this thread. */
+static bool was_queued(const struct member *member, const struct task_schedule *now)
+{
+	uint64_t queued_ns = now->queued_ns - member->schedule.queued_ns;
+
+	return now->turns != member->schedule.turns &&
+	       (!member->displaced || queued_ns > clock_now_ns() - member->active_ns);
+}
+
 /* The CPU time that a sample of a stopped thread stands for; 0 if it is not worth one. */
 static uint64_t claim_period(struct tracer *tracer, struct member *member, const struct stop *stop)
 {
@@ -119,13 +130,13 @@ static uint64_t claim_period(struct tracer *tracer, struct member *member, const
 	if (task_read_schedule(member->id, &now) < 0)
 		return 0;
 
-	/* Woken but not yet running: the time it has used was spent elsewhere. */
-	bool only_woken = now.turns != member->schedule.turns && stop_after_waiting(stop);
+	/* Threads are woken and preempted in calls more than elsewhere, and then stay there. */
+	bool stale = stop->call != STOP_NO_CALL && was_queued(member, &now);
 	uint64_t period = now.run_ns - min_of(member->sampled_run_ns, now.run_ns);
 
 	count_run(tracer, member, now);
 	member->stopped_turn = now.turns;
-	if (only_woken || period < tracer->gap_ns / 8)
+	if (stale || period < tracer->gap_ns / 8)
 		return 0;
 	member->sampled_run_ns = now.run_ns;
 	return min_of(period, LONGEST_PERIOD_GAPS * tracer->gap_ns + member->peace_ns);
@@ -224,6 +235,7 @@ static void interrupt(struct tracer *tracer, struct member *member)
 		return;
 	}
 	ptrace(PTRACE_INTERRUPT, member->id.tid, NULL, NULL);
+	member->displaced = member->stat.cpu == sched_getcpu();
 	member->seized = true;
 	tracer->seized++;
 }
@@ -285,6 +297,23 @@ static int start_alarm(timer_t *alarm)
 	return timer_create(CLOCK_MONOTONIC, &event, alarm);
 }
 
+/* From Linux 6.12 on, this lets the thread preempt others as it wakes, and so be on time. */
+static void ask_for_short_turns(void)
+{
+	struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice;
+		uint32_t priority;
+		uint64_t runtime, deadline, period;
+	} settings;
+
+	if (syscall(SYS_sched_getattr, 0, &settings, sizeof(settings), 0) < 0)
+		return;
+	settings.runtime = SHORTEST_TURN_NS;
+	syscall(SYS_sched_setattr, 0, &settings, 0);
+}
+
 static void *trace(void *context)
 {
 	struct tracer *tracer = context;
@@ -297,6 +326,7 @@ static void *trace(void *context)
 		hand_over(tracer);
 		return NULL;
 	}
+	ask_for_short_turns();
 	/* A thread that has been asked to stop is waited for a little, to undo what that did. */
 	for (int last_waits = 2; !tracer->stopping || (tracer->seized && last_waits-- > 0);) {
 		uint64_t now = clock_now_ns();

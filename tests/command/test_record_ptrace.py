@@ -1,0 +1,121 @@
+"""Sampling where perf events are denied, which a seccomp filter does here."""
+
+import os
+import platform
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from support import process
+from support.command import Command
+from support.recording import notes, record, samples, share_in, share_under, summary
+
+
+class Denied(Command):
+    def __init__(self, wrapper, tacho):
+        super().__init__(wrapper, tacho.cwd, unprivileged=True)
+        self._tacho = tacho.path
+
+    def __call__(self, *args, **options):
+        return super().__call__(self._tacho, *args, **options)
+
+    def start(self, *args, **options):
+        return super().start(self._tacho, *args, **options)
+
+
+@pytest.fixture
+def denied(program, nobody):
+    return Denied(program("without_perf.c"), nobody)
+
+
+def status_of(pid):
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return {key: value.split()[:1] for key, value in (line.split(":", 1) for line in lines)}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def cpu_ns(pid):
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0])
+
+
+def runs_on(pid):
+    before = cpu_ns(pid)
+    wait_until(lambda: cpu_ns(pid) > before + 20e6)
+
+
+def command_of(recorder):
+    assert recorder.stdout.readline() == "ready\n"
+    children = Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text().split()
+    return next(int(pid) for pid in children if status_of(pid)["Name"] == ["burn"])
+
+
+def test_threads_of_children_are_sampled(denied, perf, program):
+    result = record(denied, "sh", "-c", f"{program('burn.c')} 150 2; exit 3", status=3)
+    found = samples(perf)
+    assert result["sampling"]["source"] == "ptrace"
+    assert "Samples come from ptrace" in notes(result) and "seccomp" in notes(result)
+    assert len({sample.tid for sample in found if sample.stack == ["burn"]}) == 2
+    assert share_in(found, "burn") > 85
+    assert 0.15 < sum(sample.period for sample in found) / 1e9 < 0.33
+
+
+def test_stacks_are_taken(denied, perf, program):
+    record(denied, "-g", program("stacks.c", "-fomit-frame-pointer"), "large", 100)
+    assert share_under(samples(perf), "^_start;.*main;work;large;often") > 90
+
+
+def test_it_attaches(denied, perf, program):
+    if Path("/proc/sys/kernel/yama").exists():
+        pytest.skip("Yama may forbid attaching")
+    with process.start(program("burn.c"), 60000, unprivileged=True) as workload:
+        workload.stdout.readline()
+        record(denied, "-p", workload.pid, "--duration", 0.3)
+        assert status_of(workload.pid)["TracerPid"] == ["0"]
+    assert share_in(samples(perf), "burn") > 85
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="calls are repeated on x86-64 only")
+def test_signals_and_system_calls_are_undisturbed(denied, program):
+    result = denied("record", "--format", "json", "-F", 4000, program("undisturbed.c"))
+    assert result.stdout == "lost signals 0, interrupted calls 0, short reads 0\n"
+    assert summary(result.stderr)["sampling"]["samples"] > 10
+
+
+def test_job_control_and_fatal_signals_work(denied, program):
+    with denied.start("record", "-F", 4000, program("burn.c"), 60000) as recorder:
+        pid = command_of(recorder)
+        for _ in range(3):
+            os.kill(pid, signal.SIGSTOP)
+            wait_until(lambda: status_of(pid)["State"] == ["T"])
+            os.kill(pid, signal.SIGCONT)
+            runs_on(pid)
+        os.kill(pid, signal.SIGKILL)
+        process.finish(recorder, status=128 + signal.SIGKILL)
+
+
+def test_the_program_outlives_a_killed_recorder(denied, program):
+    with denied.start("record", "-F", 4000, program("burn.c"), 60000) as recorder:
+        pid = command_of(recorder)
+        runs_on(pid)
+        recorder.kill()
+        recorder.wait()
+        runs_on(pid)
+        assert status_of(pid)["TracerPid"] == ["0"]
+
+
+@pytest.mark.parametrize("args", [["-e", "page-faults"], ["-a"], ["-b"]])
+def test_what_ptrace_cannot_do_gives_the_denial(denied, args):
+    assert "seccomp" in denied("record", *args, "true", status=125).stderr
+
+
+def test_waits_are_sampled_too(denied, perf, program):
+    record(denied, "--off-cpu", program("waits.c"))
+    assert 20 < share_under(samples(perf), "main;nap;usleep") < 45
