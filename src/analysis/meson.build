@@ -8,6 +8,7 @@ command_sources += files(
   'diagnose/diagnosis.c',
   'diagnose/faults.c',
   'diagnose/hot_code.c',
+  'diagnose/key_counts.c',
   'doctor/checks.c',
   'doctor/hardware.c',
   'doctor/probe.c',

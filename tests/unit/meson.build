@@ -1,7 +1,9 @@
 # Each name is a cmocka program, built from NAME.c.
 unit_tests = []
 simulated_unit_tests = [] # these get the simulated kernel in place of the real one
+subdir('analysis')
 subdir('base')
+subdir('result')
 subdir('sim')
 
 cmocka = dependency('cmocka')

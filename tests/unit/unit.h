@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "base/macros.h"
 #include "base/map.h"
 
 static inline uint64_t random_u64(uint64_t *seed)

@@ -2,6 +2,7 @@
 
 #include "analysis/diagnose/faults.h"
 #include "analysis/diagnose/hot_code.h"
+#include "analysis/diagnose/key_counts.h"
 #include "analysis/profile/profile.h"
 #include "base/error.h"
 #include "capture/capture.h"
@@ -11,7 +12,7 @@
 
 /* The rates are not round, so that they keep step with nothing. */
 static const struct capture_request requests[] = {
-	{ .frequency = 999 },
+	{ .frequency = 999, .default_rate = true },
 	{ FAULT_EVENT, .frequency = 499 },
 };
 
@@ -22,6 +23,7 @@ struct diagnosis {
 	struct tacho_error no_samples;
 	struct profile *profile;
 	struct record_sink sink;
+	struct key_counts counts;
 };
 
 static int open_samples(struct diagnosis *diagnosis, struct tacho_error *err)
@@ -49,6 +51,7 @@ int diagnosis_open(struct target *target, struct diagnosis **opened, struct tach
 	if (!diagnosis)
 		return error_no_memory(err);
 	diagnosis->target = target;
+	key_counts_open(&diagnosis->counts, target);
 
 	int status = open_samples(diagnosis, err);
 
@@ -118,6 +121,7 @@ static int analyse(struct diagnosis *diagnosis, struct result *result, struct ta
 	contention_find(&split, &lock_code);
 	time_add_verdict(&split, result);
 	time_add_tables(&split, result);
+	key_counts_report(&diagnosis->counts, &split, result);
 	if (faults_matter(&split))
 		faults_add_finding(&split, FAULT_EVENT, result);
 	if (diagnosis->capture)
@@ -130,6 +134,8 @@ int diagnosis_finish(struct diagnosis *diagnosis, struct result *result, struct 
 {
 	int status = watch_stop(diagnosis->watch, err);
 
+	if (status == 0)
+		status = key_counts_read(&diagnosis->counts, err);
 	if (status == 0 && diagnosis->capture)
 		status = capture_stop(diagnosis->capture, &diagnosis->sink, err);
 	return status < 0 ? status : analyse(diagnosis, result, err);
@@ -141,6 +147,7 @@ void diagnosis_free(struct diagnosis *diagnosis)
 		profile_free(diagnosis->profile);
 	if (diagnosis->capture)
 		capture_free(diagnosis->capture);
+	key_counts_close(&diagnosis->counts);
 	watch_free(diagnosis->watch);
 	free(diagnosis);
 }

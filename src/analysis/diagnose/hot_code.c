@@ -5,6 +5,7 @@
 #include "base/figure.h"
 #include "base/text.h"
 
+#define CANDIDATES ((size_t)20)
 #define MOST_FINDINGS 3
 #define LEAST_PERCENT 10 /* of the working time */
 #define LEAST_SAMPLES 20
@@ -21,10 +22,8 @@ static const struct {
 	const char *pattern;
 	const char *advice;
 } known_functions[] = {
-	{ "_PyEval_EvalFrame*",
-	  "This is Python's interpreter. 'python3 -m cProfile' names the Python function, as tacho "
-	  "does under 'python3 -X perf' from 3.12 on; move its loop into a library such as "
-	  "NumPy." },
+	{ "?(__GI_)?(__)?(libc_)@(?(p)read?(v|64)|?(p)write?(v|64)|send*(to|msg)|recv*(from|msg))",
+	  "Make fewer and larger calls: buffer the data. " SEE_CALLERS },
 	{ "?(__GI_)?(__libc_|_int_|je_|tc_|mi_)@(malloc|calloc|realloc|free|cfree)?(_consolidate)",
 	  "Allocate less often: reuse objects, reserve capacity, or use an arena. " SEE_CALLERS },
 	{ "?(__)mem@(cpy|move|set)?(_*)",
@@ -35,6 +34,31 @@ static const struct {
 	  "Take the lock less often: do more for each acquisition, or give each thread its own "
 	  "data. " SEE_CALLERS },
 };
+
+/* Interpreters, whose own functions say nothing about the program that they run. */
+static const struct {
+	const char *pattern;
+	const char *advice;
+} interpreters[] = {
+	{ "?(lib)python[0-9]*",
+	  "This is Python's interpreter. 'python3 -m cProfile' names the Python function, as tacho "
+	  "does under 'python3 -X perf' from 3.12 on; move its loop into a library such as "
+	  "NumPy." },
+	{ "?(lib)perl*([0-9.])?(.so*)",
+	  "This is Perl's interpreter. 'perl -d:NYTProf' names the line." },
+	{ "?(lib)ruby*([0-9.-])?(.so*)",
+	  "This is Ruby's interpreter. stackprof names the method." },
+};
+
+static const char *interpreter_advice(const struct row *function)
+{
+	const char *dso = row_text(function, "dso");
+
+	for (size_t i = 0; dso && i < ARRAY_SIZE(interpreters); i++)
+		if (fnmatch(interpreters[i].pattern, dso, FNM_EXTMATCH) == 0)
+			return interpreters[i].advice;
+	return NULL;
+}
 
 static const char *known_advice(const char *symbol)
 {
@@ -113,10 +137,15 @@ static void add_finding(const struct row *function, double percent, struct resul
 	const struct row *line = line_of(function, result);
 	const char *symbol = row_text(function, "symbol"), *where = "";
 
+	/* What the user wrote may have been inlined into a function that they never heard of. */
+	const char *inner = row_text(line, "function");
+	const char *inside =
+		inner && !strstr(symbol, inner) ? result_printf(result, ", in %s,", inner) : "";
+
 	if (line)
-		where = result_printf(result, ", and line %.0f of %s has %s",
+		where = result_printf(result, ", and line %.0f of %s%s has %s",
 				      row_number(line, "line"),
-				      text_basename(row_text(line, "file")),
+				      text_basename(row_text(line, "file")), inside,
 				      figure_percent(row_number(line, "percent")).text);
 
 	const char *summary =
@@ -168,20 +197,93 @@ struct lock_code hot_code_in_locks(const struct time_split *split,
 	return code;
 }
 
+/* Functions that the user cannot tell apart are one finding, for their whole binary. */
+static bool is_opaque(const struct row *function)
+{
+	const char *symbol = row_text(function, "symbol"), *dso = row_text(function, "dso");
+	const char *rest = symbol && dso ? text_after(symbol, dso) : NULL;
+
+	return (rest && text_after(rest, "+0x")) || (symbol && interpreter_advice(function));
+}
+
+/* Of a function, or of all that is opaque in its binary. */
+struct share {
+	double seconds, percent, samples;
+};
+
+/* Nothing if the row at @index is not the hottest of those that it stands for. */
+static struct share share_of(const struct table *profile, size_t index,
+			     const struct time_split *split, const struct recorded_event *event)
+{
+	const struct row *function = table_row(profile, index);
+	bool whole = is_opaque(function);
+	struct share share = { 0 };
+
+	for (size_t i = whole ? 0 : index; i < (whole ? table_length(profile) : index + 1); i++) {
+		const struct row *row = table_row(profile, i);
+		double seconds = seconds_in(row, split, event);
+
+		if (seconds == 0 ||
+		    (whole && !(is_opaque(row) &&
+				text_equal(row_text(row, "dso"), row_text(function, "dso")))))
+			continue;
+		if (i < index)
+			break;
+		share.seconds += seconds;
+		share.percent += row_number(row, "percent");
+		share.samples += row_number(row, "samples");
+	}
+	return share;
+}
+
+static void add_opaque_finding(const struct row *hottest, double sample_percent, double percent,
+			       struct result *result)
+{
+	const char *dso = row_text(hottest, "dso"), *advice = interpreter_advice(hottest);
+
+	result_add_finding(
+		result,
+		&(struct finding){
+			.kind = "hot-code",
+			.summary = result_printf(
+				result,
+				"%s%s has %s of the CPU samples; its hottest function, %s, has %s.",
+				advice ? "" : "Code without names in ", dso,
+				figure_percent(sample_percent).text, row_text(hottest, "symbol"),
+				figure_percent(row_number(hottest, "percent")).text),
+			.advice =
+				advice ?:
+					 result_printf(
+						 result,
+						 "Give %s less work, or get its symbols to see "
+						  "which: install its debug "
+						  "package, or build it with -g and do not strip it.",
+						 dso),
+			.percent = percent,
+			.quality = QUALITY_ESTIMATED,
+			.symbol = row_text(hottest, "symbol"),
+		});
+}
+
 void hot_code_add_findings(const struct time_split *split, const struct recorded_event *event,
 			   struct result *result)
 {
 	const struct table *profile = result_find_table(result, "profile");
 	int found = 0;
 
-	for (size_t i = 0; i < table_length(profile) && found < MOST_FINDINGS; i++) {
+	for (size_t i = 0; i < min_of(table_length(profile), CANDIDATES) && found < MOST_FINDINGS;
+	     i++) {
 		const struct row *function = table_row(profile, i);
-		double percent = time_percent(split, seconds_in(function, split, event));
+		struct share share = share_of(profile, i, split, event);
+		double percent = time_percent(split, share.seconds);
 
-		if (percent >= LEAST_PERCENT && row_number(function, "samples") >= LEAST_SAMPLES &&
-		    !is_explained(function, split, result)) {
+		if (percent < LEAST_PERCENT || share.samples < LEAST_SAMPLES ||
+		    is_explained(function, split, result))
+			continue;
+		if (is_opaque(function))
+			add_opaque_finding(function, share.percent, percent, result);
+		else
 			add_finding(function, percent, result);
-			found++;
-		}
+		found++;
 	}
 }

@@ -1,6 +1,7 @@
 #include "analysis/time/split.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "analysis/time/working.h"
 
@@ -127,6 +128,26 @@ static void split_blocked(struct thread_split *thread)
 	}
 }
 
+double time_in_phase(const struct thread_split *thread, size_t index, double seconds[TIME_USES])
+{
+	const struct slice *slice = thread_slice(thread->history, index);
+	double length = slice_seconds(slice), sampled = length - slice->runnable;
+	double run = min_of((double)slice->run, length), running = time_running(thread->seconds);
+	double blocked = min_of(sampled * thread->scale, length - run);
+
+	memset(seconds, 0, TIME_USES * sizeof(seconds[0]));
+	seconds[USE_KERNEL] = running > 0 ? run * thread->seconds[USE_KERNEL] / running : 0;
+	seconds[USE_USER] = run - seconds[USE_KERNEL];
+	seconds[USE_CPU_WAIT] = length - run - blocked;
+	for (enum wait_kind kind = 0; kind < WAIT_KINDS && blocked > 0; kind++) {
+		double working = thread->phases[index].blocked[kind];
+
+		seconds[use_of(thread, kind)] += working * blocked / sampled;
+		seconds[USE_IDLE] += max_of(slice->blocked[kind] - working, 0) * blocked / sampled;
+	}
+	return length;
+}
+
 static double io_blocked(const struct thread_split *thread, size_t index)
 {
 	static const enum wait_kind kinds[] = { WAIT_DISK, WAIT_NETWORK, WAIT_PIPE };
@@ -237,6 +258,8 @@ int time_split(const struct timeline *timeline, double fault_seconds, struct tim
 
 void time_split_free(struct time_split *split)
 {
+	vec_for_each(thread, &split->threads)
+		free(thread->phases);
 	vec_free(&split->threads);
 	vec_free(&split->waits);
 }

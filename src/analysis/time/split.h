@@ -19,6 +19,9 @@ enum time_use {
 	TIME_USES,
 };
 
+/* This many threads have their time split slice by slice too. */
+#define THREADS_WITH_PHASES 32
+
 struct thread_split {
 	const struct thread_history *history;
 	double seconds[TIME_USES];
@@ -31,6 +34,8 @@ struct thread_split {
 	double in_turns;   /* the part of its working waits for conditions that are locks */
 	double work_ahead; /* of the slice that is being judged */
 	bool takes_turns;
+	/* For the busiest few: in each slice of the run, the waits that held work up. Else NULL. */
+	struct slice *phases;
 };
 
 /* One wait, summed over the threads whose work it held up. */
@@ -74,7 +79,10 @@ static inline double time_percent(const struct time_split *split, double seconds
 	return split->working > 0 ? 100 * seconds / split->working : 0;
 }
 
-/* Fills "time", "threads" and "waits", and notes what the looks could not see. */
+/* What @thread, which has phases, did in slice @index of the run. Gives the sum. */
+double time_in_phase(const struct thread_split *thread, size_t index, double seconds[TIME_USES]);
+
+/* Fills "time", "threads", "waits" and "timeline", and notes what the looks could not see. */
 void time_add_tables(const struct time_split *split, struct result *result);
 
 /* Adds the one finding that says what limits the program. */

@@ -10,18 +10,18 @@
 
 static const struct {
 	const char *state;
-	const char *key;
+	const char *key, *share_key;
 } names[TIME_USES] = {
-	[USE_USER] = { "user", "user_seconds" },
-	[USE_KERNEL] = { "kernel", "kernel_seconds" },
-	[USE_CPU_WAIT] = { "cpu-wait", "cpu_wait_seconds" },
-	[USE_DISK] = { "disk", "disk_seconds" },
-	[USE_NETWORK] = { "network", "network_seconds" },
-	[USE_PIPE] = { "pipe", "pipe_seconds" },
-	[USE_LOCK] = { "lock", "lock_seconds" },
-	[USE_SLEEP] = { "sleep", "sleep_seconds" },
-	[USE_OTHER] = { "other", "other_seconds" },
-	[USE_IDLE] = { "idle", "idle_seconds" },
+	[USE_USER] = { "user", "user_seconds", "user_percent" },
+	[USE_KERNEL] = { "kernel", "kernel_seconds", "kernel_percent" },
+	[USE_CPU_WAIT] = { "cpu-wait", "cpu_wait_seconds", "cpu_wait_percent" },
+	[USE_DISK] = { "disk", "disk_seconds", "disk_percent" },
+	[USE_NETWORK] = { "network", "network_seconds", "network_percent" },
+	[USE_PIPE] = { "pipe", "pipe_seconds", "pipe_percent" },
+	[USE_LOCK] = { "lock", "lock_seconds", "lock_percent" },
+	[USE_SLEEP] = { "sleep", "sleep_seconds", "sleep_percent" },
+	[USE_OTHER] = { "other", "other_seconds", "other_percent" },
+	[USE_IDLE] = { "idle", "idle_seconds", "idle_percent" },
 };
 
 static void add_totals(const struct time_split *split, struct table *time)
@@ -74,6 +74,27 @@ static void add_thread(const struct time_split *split, const struct thread_split
 	if (!split->timeline->migrations_hidden)
 		row_set_count(row, "migrations", history->migrations);
 	row_set_count(row, "page_faults", history->usage.faults);
+}
+
+/* States that took no time are left out, and the rest is rounded: these rows are many. */
+static void add_phases(const struct time_split *split, const struct thread_split *thread,
+		       struct table *timeline)
+{
+	double width = split->timeline->slice_width;
+
+	for (size_t index = 0; thread->phases && index < TIMELINE_SLICES; index++) {
+		double seconds[TIME_USES], length = time_in_phase(thread, index, seconds);
+		struct row *row = length > 0 ? table_add_row(timeline) : NULL;
+
+		row_set_integer(row, "tid", thread->history->id.tid);
+		row_set_real(row, "time", width * (double)index);
+		row_set_real(row, "seconds",
+			     min_of(width, split->timeline->elapsed - width * (double)index));
+		for (enum time_use use = 0; row && use < TIME_USES; use++)
+			if (seconds[use] >= length / 200)
+				row_set_integer(row, names[use].share_key,
+						lround(100 * seconds[use] / length));
+	}
 }
 
 static void add_wait(const struct time_split *split, const struct wait_cost *cost,
@@ -139,6 +160,8 @@ void time_add_tables(const struct time_split *split, struct result *result)
 	table_sort_descending(threads, 0, "working_seconds");
 	vec_for_each(cost, &split->waits)
 		add_wait(split, cost, waits);
+	vec_for_each(thread, &split->threads)
+		add_phases(split, thread, result_table(result, "timeline"));
 	row_set_count(row_child(result_top(result), "run"), "looks", split->timeline->rounds);
 	add_notes(split, result);
 }

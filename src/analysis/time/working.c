@@ -52,6 +52,15 @@ static bool counts(const struct thread_split *thread, enum wait_kind kind,
 	       is_amid_work(thread, thread_slice(thread->history, moment->index));
 }
 
+static void add_working(struct thread_split *thread, enum wait_kind kind, double seconds,
+			struct moment *moment)
+{
+	thread->working[kind] += seconds;
+	moment->covered += seconds;
+	if (thread->phases)
+		thread->phases[moment->index].blocked[kind] += (float)seconds;
+}
+
 static void count_working_waits(struct thread_split *thread, struct moment *moment)
 {
 	const struct slice *slice = thread_slice(thread->history, moment->index);
@@ -60,8 +69,7 @@ static void count_working_waits(struct thread_split *thread, struct moment *mome
 	for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++) {
 		if (slice->blocked[kind] <= 0 || !counts(thread, kind, moment))
 			continue;
-		thread->working[kind] += slice->blocked[kind];
-		moment->covered += slice->blocked[kind];
+		add_working(thread, kind, slice->blocked[kind], moment);
 		if (wait_is_condition(kind))
 			thread->in_turns += slice->blocked[kind];
 	}
@@ -75,10 +83,8 @@ static void cover_with(struct time_split *split, enum wait_kind kind, struct mom
 
 		if (moment->covered >= moment->length)
 			return;
-		if (taken > 0 && !counts(thread, kind, moment)) {
-			thread->working[kind] += taken;
-			moment->covered += taken;
-		}
+		if (taken > 0 && !counts(thread, kind, moment))
+			add_working(thread, kind, taken, moment);
 	}
 }
 
@@ -96,8 +102,11 @@ double working_find(struct time_split *split)
 
 	turns_find(split);
 	vec_sort(&split->threads, by_run);
-	vec_for_each(thread, &split->threads)
+	vec_for_each(thread, &split->threads) {
 		thread->work_ahead = thread->history->run;
+		if (thread - split->threads.at < THREADS_WITH_PHASES)
+			thread->phases = calloc(TIMELINE_SLICES, sizeof(*thread->phases));
+	}
 	for (size_t index = 0; index < TIMELINE_SLICES; index++) {
 		struct moment moment = { .index = index };
 

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 #include "host/files.h"
 
@@ -12,14 +13,30 @@
 #define POLLED_LIMIT 32
 #define SELECT_BITS 1024
 
+struct descriptor_path {
+	char text[64];
+};
+
+static struct descriptor_path path_of(struct task_id id, int fd)
+{
+	struct descriptor_path path;
+
+	snprintf(path.text, sizeof(path.text), "/proc/%d/task/%d/fd/%d", id.pid, id.tid, fd);
+	return path;
+}
+
+/* The file system may be the very thing that hangs, so this does not ask it anything. */
+static bool read_status(const struct descriptor_path *path, struct statx *status)
+{
+	return statx(AT_FDCWD, path->text, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, status) == 0;
+}
+
 static enum wait_kind judge_path(struct task_id id, int fd)
 {
-	char path[64];
+	struct descriptor_path path = path_of(id, fd);
 	struct statx status;
 
-	/* The file system may be the very thing that hangs, so do not ask it anything. */
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/fd/%d", id.pid, id.tid, fd);
-	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE, &status) < 0)
+	if (!read_status(&path, &status))
 		return WAIT_DISK;
 	return S_ISFIFO(status.stx_mode) || S_ISCHR(status.stx_mode) ? WAIT_PIPE : WAIT_DISK;
 }
@@ -82,6 +99,19 @@ void descriptors_of_epoll(struct task_id id, int epoll_fd, struct ids *fds)
 		vec_push(fds, (int)strtol(at, NULL, 10));
 }
 
+/* An event loop may wake itself through a socket pair, whose two ends are numbered in a row. */
+static bool is_own_socket_pair(struct task_id id, int fd)
+{
+	struct descriptor_path first = path_of(id, fd), second = path_of(id, fd + 1);
+	struct statx ends[2];
+	char protocol[32] = "";
+
+	return getxattr(first.text, "system.sockprotoname", protocol, sizeof(protocol) - 1) > 0 &&
+	       text_after(protocol, "UNIX") && read_status(&first, &ends[0]) &&
+	       read_status(&second, &ends[1]) && S_ISSOCK(ends[1].stx_mode) &&
+	       ends[1].stx_ino == ends[0].stx_ino + 1;
+}
+
 enum wait_kind descriptors_judge_poll(struct task_id id, const struct ids *fds, bool timed)
 {
 	bool seen[WAIT_KINDS] = { false };
@@ -90,6 +120,8 @@ enum wait_kind descriptors_judge_poll(struct task_id id, const struct ids *fds, 
 		struct wait wait = { .kind = WAIT_OTHER };
 
 		descriptor_judge(id, *fd, &wait);
+		if (wait.kind == WAIT_NETWORK && is_own_socket_pair(id, *fd))
+			wait.kind = WAIT_CONDITION;
 		if (wait.kind == WAIT_NETWORK)
 			return WAIT_NETWORK;
 		seen[wait.kind] = true;

@@ -21,12 +21,14 @@ enum {
 	COLUMNS
 };
 
-static void read_cpu_times(const struct supply_gauge *gauge, struct cpu_supply *supply)
+/* Adds @sign times the allowed CPUs' times in @text, which is that of /proc/stat. */
+static void add_cpu_times(const struct supply_gauge *gauge, char *text, double sign,
+			  struct cpu_supply *supply)
 {
-	double tick = 1 / (double)sysconf(_SC_CLK_TCK);
-	auto_free char *text = NULL;
+	double tick = sign / (double)sysconf(_SC_CLK_TCK);
 
-	supply->busy = supply->stolen = host_read_all(&text, HOST_PROC, "stat") < 0 ? NAN : 0;
+	if (!text)
+		supply->busy = supply->stolen = NAN;
 	for (char *at = text; at && (at = strstr(at, "\ncpu"));) {
 		uint64_t column[COLUMNS];
 
@@ -102,24 +104,59 @@ static void find_quota(pid_t pid, struct cpu_supply *supply)
 	}
 }
 
-void supply_start(struct supply_gauge *gauge, pid_t pid)
+static void follow_cgroup(struct supply_gauge *gauge, pid_t tid)
 {
-	struct cpu_supply *supply = &gauge->at_start;
+	struct cpu_supply now = { 0 };
 
+	find_quota(tid, &now);
+	if (!now.cgroup || text_equal(now.cgroup, gauge->at_start.cgroup ?: "")) {
+		free(now.cgroup);
+		return;
+	}
+	free(gauge->at_start.cgroup);
+	gauge->at_start = now;
+	gauge->at_start.throttled = read_throttled(now.cgroup);
+}
+
+void supply_start(struct supply_gauge *gauge, pid_t tid)
+{
 	*gauge = (struct supply_gauge){ 0 };
-	sched_getaffinity(pid, sizeof(gauge->allowed), gauge->allowed);
-	supply->allowed_cpus = CPU_COUNT_S(sizeof(gauge->allowed), gauge->allowed);
-	find_quota(pid, supply);
-	supply->throttled = read_throttled(supply->cgroup);
-	read_cpu_times(gauge, supply);
+	sched_getaffinity(tid, sizeof(gauge->allowed), gauge->allowed);
+	follow_cgroup(gauge, tid);
+	host_read_all(&gauge->stat_at_start, HOST_PROC, "stat");
+}
+
+void supply_follow(struct supply_gauge *gauge, const struct ids *runnable)
+{
+	const size_t size = sizeof(gauge->allowed);
+	cpu_set_t all[CPU_SETS] = { 0 }, own[CPU_SETS];
+
+	if (runnable->len < max_of(gauge->most_runnable, (size_t)1))
+		return;
+	gauge->most_runnable = runnable->len;
+	vec_for_each(tid, runnable)
+		if (sched_getaffinity(*tid, size, own) == 0)
+			CPU_OR_S(size, all, all, own);
+	if (CPU_COUNT_S(size, all))
+		memcpy(gauge->allowed, all, size);
+	follow_cgroup(gauge, runnable->at[0]);
 }
 
 void supply_stop(struct supply_gauge *gauge, struct cpu_supply *supply)
 {
+	auto_free char *stat = NULL;
+
 	*supply = gauge->at_start;
 	supply->cgroup = take_pointer(gauge->at_start.cgroup);
-	read_cpu_times(gauge, supply);
-	supply->busy -= gauge->at_start.busy;
-	supply->stolen -= gauge->at_start.stolen;
 	supply->throttled = read_throttled(supply->cgroup) - gauge->at_start.throttled;
+	supply->allowed_cpus = CPU_COUNT_S(sizeof(gauge->allowed), gauge->allowed);
+	host_read_all(&stat, HOST_PROC, "stat");
+	add_cpu_times(gauge, stat, 1, supply);
+	add_cpu_times(gauge, gauge->stat_at_start, -1, supply);
+}
+
+void supply_free(struct supply_gauge *gauge)
+{
+	free(gauge->at_start.cgroup);
+	free(gauge->stat_at_start);
 }

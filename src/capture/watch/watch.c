@@ -14,6 +14,9 @@
 /* A child can pass to a sleeping thread, whose children are otherwise not listed. */
 #define ROUNDS_PER_FULL_SEARCH 64
 
+/* Late enough for a launcher to have done its work. */
+#define FIRST_SUPPLY_ROUND 16
+
 struct followed {
 	struct followed_thread thread;
 	bool zombie; /* kept until it is reaped, so that it is not found again */
@@ -129,6 +132,16 @@ static int look_at(struct watch *watch, struct followed *followed, double second
 	return look;
 }
 
+static void follow_supply(struct watch *watch)
+{
+	auto_vec struct ids runnable = { 0 };
+
+	vec_for_each(followed, &watch->followed)
+		if (!followed->thread.blocked && !followed->zombie)
+			vec_push(&runnable, followed->thread.id.tid);
+	supply_follow(&watch->gauge, &runnable);
+}
+
 static void look_at_all(struct watch *watch, uint64_t elapsed_ns, bool last)
 {
 	double seconds = ns_to_seconds(elapsed_ns - watch->last_look_ns);
@@ -148,6 +161,8 @@ static void look_at_all(struct watch *watch, uint64_t elapsed_ns, bool last)
 			follow_offspring(watch, i);
 		i++;
 	}
+	if (watch->timeline.rounds % ROUNDS_PER_FULL_SEARCH == FIRST_SUPPLY_ROUND)
+		follow_supply(watch);
 }
 
 static double seconds_of(struct timeval time)
@@ -310,7 +325,7 @@ void watch_free(struct watch *watch)
 	if (!watch)
 		return;
 	timeline_free(&watch->timeline);
-	free(watch->gauge.at_start.cgroup);
+	supply_free(&watch->gauge);
 	vec_free(&watch->followed);
 	map_free(&watch->tids);
 	map_free(&watch->processes);

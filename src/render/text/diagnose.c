@@ -1,6 +1,10 @@
+#include "base/figure.h"
 #include "render/text/views.h"
 
 #define SHOWN_CODE 5
+
+/* A ranking of fewer is chance. */
+#define LEAST_SAMPLES 20
 
 static void section_verdict(struct screen *screen, const struct result *result)
 {
@@ -17,6 +21,21 @@ static void section_verdict(struct screen *screen, const struct result *result)
 	section_labelled(screen, 2, "Next:", row_text(verdict, "advice"));
 }
 
+static void section_code(struct screen *screen, const struct result *result, size_t rows)
+{
+	const struct row *sampling = row_find_child(result_top(result), "sampling");
+	const char *event = row_text(sampling, "event");
+	double samples = row_number(table_row(result_find_table(result, "events"), 0), "samples");
+	char title[96];
+
+	if (!event || (!rows && !(samples >= LEAST_SAMPLES)))
+		return;
+	snprintf(title, sizeof(title), "Hot functions, from %s samples",
+		 figure_count(samples).text);
+	section_hot_functions(screen, result, title, event, rows ?: SHOWN_CODE);
+	section_hot_lines(screen, result, "Hot lines", event, rows ?: SHOWN_CODE);
+}
+
 void view_diagnose(struct screen *screen, const struct result *result,
 		   const struct render_options *options)
 {
@@ -25,6 +44,8 @@ void view_diagnose(struct screen *screen, const struct result *result,
 	section_time(screen, result);
 	section_threads(screen, result, options->rows);
 	section_waits(screen, result, options->rows);
+	section_counts(screen, result);
+	section_code(screen, result, options->rows);
 	section_findings(screen, result, 1);
 	section_notes(screen, result);
 }

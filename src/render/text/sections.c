@@ -7,6 +7,7 @@
 
 #define FINDING_INDENT 5
 #define NOTE_INDENT 4
+#define SHOWN_NOTES ((size_t)100)
 
 void section_labelled(struct screen *screen, int indent, const char *label, const char *text)
 {
@@ -38,20 +39,46 @@ void section_findings(struct screen *screen, const struct result *result, size_t
 	}
 }
 
+static bool same_text(const struct row *a, const struct row *b, const char *key)
+{
+	return text_equal(row_text(a, key) ?: "", row_text(b, key) ?: "");
+}
+
+static bool same_reason(const struct row *a, const struct row *b)
+{
+	return same_text(a, b, "cause") && same_text(a, b, "remedy");
+}
+
+/* The note at @index and the later ones with its cause; nothing if an earlier one has that too. */
+static void draw_notes_like(struct screen *screen, const struct table *notes, size_t index)
+{
+	const struct row *note = table_row(notes, index);
+
+	for (size_t i = 0; i < table_length(notes); i++) {
+		if (!same_reason(table_row(notes, i), note))
+			continue;
+		if (i < index)
+			return;
+		screen_text(screen, STYLE_PLAIN, "  - ");
+		screen_wrap(screen, STYLE_PLAIN, NOTE_INDENT,
+			    row_text(table_row(notes, i), "summary"));
+	}
+	section_labelled(screen, NOTE_INDENT, "Why:", row_text(note, "cause"));
+	section_labelled(screen, NOTE_INDENT, "Fix:", row_text(note, "remedy"));
+}
+
 void section_notes(struct screen *screen, const struct result *result)
 {
 	const struct table *notes = result_find_table(result, "notes");
+	size_t shown = min_of(table_length(notes), SHOWN_NOTES);
 
-	if (table_length(notes))
+	if (shown)
 		screen_heading(screen, "What could not be measured");
-	for (size_t i = 0; i < table_length(notes); i++) {
-		const struct row *note = table_row(notes, i);
-
-		screen_text(screen, STYLE_PLAIN, "  - ");
-		screen_wrap(screen, STYLE_PLAIN, NOTE_INDENT, row_text(note, "summary"));
-		section_labelled(screen, NOTE_INDENT, "Why:", row_text(note, "cause"));
-		section_labelled(screen, NOTE_INDENT, "Fix:", row_text(note, "remedy"));
-	}
+	for (size_t i = 0; i < shown; i++)
+		draw_notes_like(screen, notes, i);
+	if (shown < table_length(notes))
+		screen_wrap(screen, STYLE_FAINT, 0,
+			    "There are more notes: --format json has them all.");
 }
 
 void section_run(struct screen *screen, const struct result *result)
