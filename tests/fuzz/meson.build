@@ -1,8 +1,10 @@
 # Each name is a fuzz target, built from NAME.c as fuzz-NAME.
 fuzz_targets = [
+  'formula',
   'profile_options',
   'recording',
   'stored_result',
+  'table_files',
 ]
 
 if get_option('fuzz')

@@ -4,6 +4,7 @@ simulated_unit_tests = [] # these get the simulated kernel in place of the real 
 subdir('analysis')
 subdir('base')
 subdir('result')
+subdir('formula')
 subdir('sim')
 
 cmocka = dependency('cmocka')
