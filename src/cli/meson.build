@@ -5,7 +5,6 @@ command_sources += files(
   'command.c',
   'diagnose.c',
   'doctor.c',
-  'held_output.c',
   'input.c',
   'list.c',
   'options.c',
@@ -25,6 +24,8 @@ command_sources += files(
   'syntax.c',
   'table_options.c',
   'tables/tables.c',
-  'top.c',
+  'top/held_output.c',
+  'top/live.c',
+  'top/top.c',
 )
 transfer_source = files('tables/transfer.c')

@@ -1,6 +1,7 @@
 #include "cli/playback.h"
 
 #include <sys/stat.h>
+#include <sys/utsname.h>
 
 #include "base/error.h"
 #include "base/nearest.h"
@@ -185,6 +186,16 @@ static int check_events(const struct playback *playback, struct tacho_error *err
 	return -ENOENT;
 }
 
+/* A host's name changes with each container, and its kernel with each update, but not both. */
+static bool is_foreign(const struct recording *recording)
+{
+	struct utsname here;
+
+	return recording->host && recording->kernel_release && uname(&here) == 0 &&
+	       !text_equal(recording->host, here.nodename) &&
+	       !text_equal(recording->kernel_release, here.release);
+}
+
 int playback_open(struct playback *playback, struct tacho_error *err)
 {
 	struct stat about;
@@ -198,6 +209,7 @@ int playback_open(struct playback *playback, struct tacho_error *err)
 	if (!text_equal(playback->path, "-") && stat(playback->path, &about) == 0 &&
 	    S_ISREG(about.st_mode))
 		playback->symbols.recording = playback->path;
+	playback->symbols.foreign = is_foreign(reader_recording(playback->reader));
 	if (playback->filter.cpus.len && !playback_has(playback, PERF_SAMPLE_CPU)) {
 		error_describe(err, ENODATA, "--cpu: the samples of %s name no CPU",
 			       playback->path);

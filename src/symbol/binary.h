@@ -6,9 +6,9 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "symbol/elf_file.h"
-#include "symbol/pack.h"
+#include "symbol/jit/runtime.h"
+#include "symbol/pack/pack.h"
 #include "symbol/ranges.h"
-#include "symbol/runtime.h"
 #include "symbol/symbol.h"
 
 #define VDSO_PATH "[vdso]"
@@ -42,6 +42,7 @@ enum trouble {
 	TROUBLE_NONE,
 	TROUBLE_UNREADABLE, /* see @error */
 	TROUBLE_REPLACED,
+	TROUBLE_FOREIGN,
 	TROUBLE_STRIPPED,
 	TROUBLE_OTHER_VDSO,
 	TROUBLE_OTHER_KERNEL,

@@ -1,5 +1,5 @@
 /* The bytes of a binary's code. */
-#include "symbol/kernel.h"
+#include "symbol/kernel/kernel.h"
 #include "symbol/locate.h"
 
 /* The file that holds the code at *@place, which becomes an offset in it. */

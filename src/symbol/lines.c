@@ -5,8 +5,8 @@
 #include <limits.h>
 
 #include "host/files.h"
-#include "symbol/compressed.h"
-#include "symbol/kernel.h"
+#include "symbol/elf/compressed.h"
+#include "symbol/kernel/kernel.h"
 #include "symbol/locate.h"
 
 void lines_free(struct lines *lines)

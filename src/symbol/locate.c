@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "host/files.h"
 #include "symbol/debuginfod.h"
-#include "symbol/kernel.h"
+#include "symbol/kernel/kernel.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 
@@ -71,6 +71,7 @@ bool locate_try_file(struct binary *binary, int fd)
 
 static enum trouble find_mapped_file(struct binary *binary)
 {
+	const struct symbols_options *options = &binary->store->options;
 	const struct binary *kernel = binary->store->kernel;
 
 	if (locate_try_file(binary, open_packed(binary, PACK_PROGRAM)))
@@ -80,7 +81,9 @@ static enum trouble find_mapped_file(struct binary *binary)
 			return TROUBLE_OTHER_VDSO;
 		return locate_try_file(binary, elf_open_vdso()) ? TROUBLE_NONE : TROUBLE_OTHER_VDSO;
 	}
-	if (locate_try_file(binary, open_path("%s%s", binary->store->options.symfs, binary->path)))
+	if (options->foreign && !options->symfs[0] && !binary->id.size)
+		return TROUBLE_FOREIGN;
+	if (locate_try_file(binary, open_path("%s%s", options->symfs, binary->path)))
 		return TROUBLE_NONE;
 	return binary->error ? TROUBLE_UNREADABLE : TROUBLE_REPLACED;
 }

@@ -2,6 +2,10 @@
 #include "base/text.h"
 #include "symbol/binary.h"
 
+#define BRING_THE_FILES                                                                            \
+	"run 'tacho pack' on the machine that made the recording, or copy its files into a "       \
+	"directory and pass that to --symfs"
+
 static const struct explanation {
 	const char *missing;
 	const char *cause;
@@ -10,12 +14,17 @@ static const struct explanation {
 	[TROUBLE_UNREADABLE] = {
 		"function names",
 		NULL,
-		"run 'tacho pack' on the machine that made the recording, or copy its files into a directory and pass that to --symfs",
+		BRING_THE_FILES,
 	},
 	[TROUBLE_REPLACED] = {
 		"function names or source lines",
 		"the file has been replaced by another build since it ran",
 		"record again, or put the old build at the same path under a directory and pass that to --symfs",
+	},
+	[TROUBLE_FOREIGN] = {
+		"function names",
+		"the recording is of another machine, and has no build id to tell if the file here is the same",
+		BRING_THE_FILES,
 	},
 	[TROUBLE_STRIPPED] = {
 		"names for some functions",

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "host/files.h"
-#include "symbol/kernel.h"
+#include "symbol/kernel/kernel.h"
 #include "symbol/lines.h"
 #include "symbol/locate.h"
 #include "symbol/tables.h"

@@ -23,7 +23,8 @@ struct symbols_options {
 	const char *symfs;     /* a directory that stands for the recorded machine's root */
 	const char *kallsyms;  /* a copy of the recorded machine's /proc/kallsyms */
 	const char *recording; /* the perf.data being read, whose packed files come first */
-	bool debuginfod;       /* fetch what is missing from the servers in DEBUGINFOD_URLS */
+	bool foreign;	 /* it is of another machine, so files here count only by their build ids */
+	bool debuginfod; /* fetch what is missing from the servers in DEBUGINFOD_URLS */
 };
 
 /* NULL when out of memory, as for the three functions that give a binary. */

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "symbol/demangle.h"
-#include "symbol/kernel.h"
+#include "symbol/kernel/kernel.h"
 
 /* No function is taken to be longer on the evidence of the next symbol alone. */
 #define GUESSED_SIZE_LIMIT (UINT64_C(128) << 10)

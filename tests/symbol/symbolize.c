@@ -35,6 +35,7 @@ static struct request parse_options(int argc, char **argv)
 		{ "symfs", required_argument, NULL, 's' },
 		{ "kallsyms", required_argument, NULL, 'k' },
 		{ "debuginfod", no_argument, NULL, 'd' },
+		{ "foreign", no_argument, NULL, 'f' },
 		{ "id", required_argument, NULL, 'i' },
 		{ "release", required_argument, NULL, 'r' },
 		{ "text", required_argument, NULL, 't' },
@@ -51,6 +52,8 @@ static struct request parse_options(int argc, char **argv)
 			request.options.kallsyms = optarg;
 		else if (option == 'd')
 			request.options.debuginfod = true;
+		else if (option == 'f')
+			request.options.foreign = true;
 		else if (option == 'i')
 			request.identity.id = parse_id(optarg);
 		else if (option == 'r')

@@ -79,6 +79,13 @@ def test_another_build_gives_no_names(symbolize, plain):
     assert "replaced by another build" in answers.said
 
 
+def test_for_another_machine_a_file_counts_only_by_its_build_id(symbolize, plain):
+    places = starts(plain, "main")
+    assert "of another machine" in symbolize(plain, places, "--foreign").said
+    assert symbolize(plain, places, "--foreign", "--id", build_id(plain)).names == ["main"]
+    assert symbolize(plain, places, "--foreign", "--symfs", "/").names == ["main"]
+
+
 def test_symfs_stands_for_the_root(symbolize, plain, workdir):
     (workdir / "opt").mkdir()
     shutil.copy(plain, workdir / "opt/far-away")

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "stream/encode.h"
-#include "symbol/kernel.h"
+#include "symbol/kernel/kernel.h"
 #include "symbol/lines.h"
 #include "symbol/locate.h"
 #include "symbol/source.h"

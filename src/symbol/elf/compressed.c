@@ -1,4 +1,4 @@
-#include "symbol/compressed.h"
+#include "symbol/elf/compressed.h"
 
 #include <libdeflate.h>
 #include <lzma.h>

@@ -1,4 +1,4 @@
-#include "symbol/kernel.h"
+#include "symbol/kernel/kernel.h"
 
 #include <signal.h>
 #include <sys/utsname.h>

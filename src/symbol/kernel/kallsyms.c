@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "host/files.h"
-#include "symbol/kernel.h"
+#include "symbol/kernel/kernel.h"
 #include "symbol/tables.h"
 
 #define READ_BUFFER_SIZE (64 << 10)

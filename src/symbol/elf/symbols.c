@@ -1,6 +1,6 @@
 /* Functions from .symtab and .dynsym. */
 #include "base/text.h"
-#include "symbol/compressed.h"
+#include "symbol/elf/compressed.h"
 #include "symbol/locate.h"
 #include "symbol/tables.h"
 

@@ -1,4 +1,4 @@
-#include "cli/held_output.h"
+#include "cli/top/held_output.h"
 
 #include <fcntl.h>
 

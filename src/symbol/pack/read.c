@@ -4,7 +4,7 @@
 #include "base/cursor.h"
 #include "base/file.h"
 #include "symbol/binary.h"
-#include "symbol/compressed.h"
+#include "symbol/elf/compressed.h"
 
 #define BLOCK_SIZE (64 << 10)
 

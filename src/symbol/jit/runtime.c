@@ -1,4 +1,4 @@
-#include "symbol/runtime.h"
+#include "symbol/jit/runtime.h"
 
 #include <fnmatch.h>
 
