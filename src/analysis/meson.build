@@ -4,6 +4,7 @@ command_sources += files(
   'counts/gaps.c',
   'counts/meaning.c',
   'counts/metrics.c',
+  'counts/regions.c',
   'counts/repeats.c',
   'diagnose/diagnosis.c',
   'diagnose/faults.c',

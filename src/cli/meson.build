@@ -18,6 +18,7 @@ command_sources += files(
   'sampling.c',
   'stat/events.c',
   'stat/input.c',
+  'stat/inside.c',
   'stat/live.c',
   'stat/report.c',
   'stat/stat.c',

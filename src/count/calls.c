@@ -78,7 +78,7 @@ static void note_refusal(const struct columns *columns, const struct column *fir
 			return;
 		names = result_printf(result, "%s, %s", names, column->event->name);
 	}
-	result_note(result, result_printf(result, "Not counted: %s", names), first->error->message,
+	result_note(result, result_printf(result, "Not counted: %s.", names), first->error->message,
 		    *first->error->remedy ? first->error->remedy : NULL);
 }
 
@@ -95,7 +95,7 @@ void columns_add_notes(const struct columns *columns, struct result *result)
 	if (!kernel_denied)
 		return;
 	access_explain_perf(EACCES, ACCESS_KERNEL, 0, &why);
-	result_note(result, "Regions leave out events in the kernel", why.message, why.remedy);
+	result_note(result, "Regions leave out events in the kernel.", why.message, why.remedy);
 }
 
 void calls_merge(struct calls *into, const struct calls *from, size_t columns)
@@ -111,6 +111,16 @@ void calls_merge(struct calls *into, const struct calls *from, size_t columns)
 		a->max = max_of(a->max, b->max);
 		a->whole_calls += b->whole_calls;
 		a->sum = reading_add(a->sum, b->sum);
+	}
+}
+
+void columns_take_overhead(struct columns *columns, const struct calls *empty)
+{
+	for (size_t i = 0; i < columns->len; i++) {
+		struct column *column = &columns->at[i];
+
+		if (empty->totals[i].whole_calls && !column->error)
+			column->overhead = (double)empty->totals[i].min * column->event->scale;
 	}
 }
 

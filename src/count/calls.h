@@ -60,6 +60,9 @@ struct calls {
 
 void calls_merge(struct calls *into, const struct calls *from, size_t columns);
 
+/* Takes the cheapest of some calls that did nothing as each column's overhead. */
+void columns_take_overhead(struct columns *columns, const struct calls *empty);
+
 struct calls_owner {
 	const char *region;
 	pid_t pid;

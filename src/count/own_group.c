@@ -51,12 +51,17 @@ static bool pages_are_quicker(const struct own_group *own, struct reading *readi
 
 	for (int i = 0; i < TRIALS; i++) {
 		uint64_t start = clock_now_ns();
-		bool read = page_read_group(own->pages.at, own->pages.len, readings);
+		struct page_count count;
+		bool read = true;
+
+		vec_for_each(page, &own->pages)
+			read = read && page_read_count(*page, &count);
+
 		uint64_t middle = clock_now_ns();
 
 		/* One that is merely off the counters now is given the benefit of the doubt. */
 		if (!read)
-			return own->pages.at[0]->cap_user_rdpmc && own->pages.at[0]->cap_user_time;
+			return own->pages.at[0]->cap_user_rdpmc;
 		group_read(&own->group, readings);
 		pages_ns = min_of(pages_ns, middle - start);
 		kernel_ns = min_of(kernel_ns, clock_now_ns() - middle);

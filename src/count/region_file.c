@@ -15,9 +15,8 @@ static char *close_text(FILE *stream, char **text)
 	return fclose(stream) == 0 ? take_pointer(*text) : NULL;
 }
 
-char *region_file_anchor(const char *pattern)
+char *region_file_in(const char *directory, const char *pattern)
 {
-	auto_free char *directory = *pattern == '/' ? NULL : getcwd(NULL, 0);
 	auto_free char *text = NULL;
 	size_t size;
 	FILE *stream = open_memstream(&text, &size);
@@ -31,6 +30,13 @@ char *region_file_anchor(const char *pattern)
 	}
 	fprintf(stream, "%s%s", directory ? "/" : "", pattern);
 	return close_text(stream, &text);
+}
+
+char *region_file_anchor(const char *pattern)
+{
+	auto_free char *directory = *pattern == '/' ? NULL : getcwd(NULL, 0);
+
+	return region_file_in(directory, pattern);
 }
 
 static char *expand(const char *pattern)

@@ -3,7 +3,10 @@
 
 #include <tacho.h>
 
-/* @pattern made absolute, as the program may change directory. The caller frees it. Or NULL. */
+/* Both give a pattern that the caller frees, or NULL. A NULL @directory adds nothing. */
+char *region_file_in(const char *directory, const char *pattern);
+
+/* @pattern made absolute, as the program may change directory. */
 char *region_file_anchor(const char *pattern);
 
 /*

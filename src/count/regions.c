@@ -16,7 +16,8 @@ static struct {
 	bool used;	      /* by this process, and not just by the one that forked it */
 	struct event_list list;
 	uint64_t flags;
-	char *output;
+	char *output;		    /* the pattern of TACHO_OUTPUT, or NULL */
+	char *collected;	    /* and that of a file for 'tacho stat' */
 	struct tacho_error failure; /* of setting up; its code is 0 if there was none */
 	struct VEC_OF(struct thread *) threads;
 	size_t ended;
@@ -118,12 +119,13 @@ static bool switched_on(const char *name)
 
 static void set_up_process(void)
 {
-	const char *output = setting("TACHO_OUTPUT");
+	const char *output = setting("TACHO_OUTPUT"), *collector = setting("TACHO_COLLECT");
 	struct tacho_error err;
 
 	/* First, so that its handler runs before ours in a child. */
 	guest_number_thread();
 	process.output = output ? region_file_anchor(output) : NULL;
+	process.collected = collector ? region_file_in(collector, "%p") : NULL;
 	process.flags = switched_on("TACHO_INHERIT") ? TACHO_INHERIT : 0;
 
 	int code = pthread_key_create(&process.key, end_thread) ?:
@@ -208,7 +210,7 @@ static void report_threads(struct result *result)
 	pthread_mutex_lock(&process.lock);
 	result_table(result, "counters");
 	if (process.used && process.failure.code)
-		result_note(result, "No region was counted", process.failure.message,
+		result_note(result, "No region was counted.", process.failure.message,
 			    process.failure.remedy);
 	vec_for_each(thread, &process.threads) {
 		pthread_mutex_lock(&(*thread)->lock);
@@ -264,13 +266,19 @@ int tacho_regions_write(int fd, struct tacho_error *err)
 	return write_report(NULL, fd, err);
 }
 
-/* Not atexit(): this runs after the program's own handlers and destructors, which may have regions.
- */
-__attribute__((destructor(101))) static void write_at_exit(void)
+static void write_file(const char *pattern)
 {
 	struct tacho_error err;
 
-	if (process.used && process.output && write_report(process.output, -1, &err) < 0 &&
-	    switched_on("TACHO_VERBOSE"))
+	if (pattern && write_report(pattern, -1, &err) < 0 && switched_on("TACHO_VERBOSE"))
 		dprintf(STDERR_FILENO, "libtacho: %s\n", err.message);
+}
+
+/* Not atexit(): this runs after the program's own handlers and destructors, which may mark too. */
+__attribute__((destructor(101))) static void write_at_exit(void)
+{
+	if (!process.used)
+		return;
+	write_file(process.output);
+	write_file(process.collected);
 }

@@ -153,13 +153,8 @@ int thread_end(struct thread *thread, const char *name)
 
 void thread_take_overhead(struct thread *thread)
 {
-	for (size_t i = 0; thread->regions.len && i < thread->meter.columns.len; i++) {
-		const struct total *total = &thread->regions.at[0]->calls.totals[i];
-		struct column *column = &thread->meter.columns.at[i];
-
-		if (total->whole_calls && !column->error)
-			column->overhead = (double)total->min * column->event->scale;
-	}
+	if (thread->regions.len)
+		columns_take_overhead(&thread->meter.columns, &thread->regions.at[0]->calls);
 	drop_regions(thread);
 }
 
@@ -192,16 +187,16 @@ void thread_merge(struct thread *into, const struct thread *from)
 static void note_mistakes(const struct region *region, const char *name, struct result *result)
 {
 	if (__atomic_load_n(&region->depth, __ATOMIC_RELAXED))
-		result_note(result, result_printf(result, "A call of '%s' is left out", name),
+		result_note(result, result_printf(result, "A call of '%s' is left out.", name),
 			    "it had begun but not ended",
 			    "call tacho_region_end() on every way out of the region");
 	if (region->stray_ends)
-		result_note(result, result_printf(result, "An end of '%s' was ignored", name),
+		result_note(result, result_printf(result, "An end of '%s' was ignored.", name),
 			    "no region of that name had begun on its thread",
 			    "begin and end a region on one thread, with the same name");
 	if (region->unread)
 		result_note(
-			result, result_printf(result, "Calls of '%s' are left out", name),
+			result, result_printf(result, "Calls of '%s' are left out.", name),
 			"the counters could not be read",
 			"leave :D out of the events, and close no descriptor that is libtacho's");
 }
@@ -218,7 +213,7 @@ void thread_report(const struct thread *thread, struct result *result)
 	}
 	columns_add_notes(&thread->meter.columns, result);
 	if (thread->too_many_regions)
-		result_note(result, "Some regions were not counted",
+		result_note(result, "Some regions were not counted.",
 			    result_printf(result, "a thread may have %d names", REGIONS_LIMIT),
 			    "name a region after its code, not after its data");
 }

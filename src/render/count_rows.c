@@ -9,7 +9,7 @@ bool rows_share_text(const struct row *a, const struct row *b, const char *key)
 	return text_equal(row_text(a, key) ?: "", row_text(b, key) ?: "");
 }
 
-static bool share_block(const struct row *a, const struct row *b)
+bool rows_share_block(const struct row *a, const struct row *b)
 {
 	static const char *const numbers[] = { "time",	 "cpu", "tid",	"run",
 					       "socket", "die", "core", "node" };
@@ -27,7 +27,7 @@ static void take_rows(struct row_span *span, const struct row *label)
 {
 	span->first = span->end;
 	while (span->end < table_length(span->table) &&
-	       share_block(table_row(span->table, span->end), label))
+	       rows_share_block(table_row(span->table, span->end), label))
 		span->end++;
 }
 
@@ -37,7 +37,7 @@ bool count_block_next(const struct result *result, struct count_block *block)
 	block->metrics.table = result_find_table(result, "metrics");
 	block->label = table_row(block->counters.table, block->counters.end) ?:
 			       table_row(block->metrics.table, block->metrics.end);
-	if (!block->label)
+	if (!block->label || row_text(block->label, "region"))
 		return false;
 	take_rows(&block->counters, block->label);
 	take_rows(&block->metrics, block->label);

@@ -14,7 +14,7 @@ struct count_block {
 	const struct row *label; /* any of them */
 };
 
-/* Moves to the next block. False at the end. */
+/* Moves to the next block. False at the end, or at the rows of regions, which come last. */
 bool count_block_next(const struct result *result, struct count_block *block);
 
 /* The block's first metric that explains @counter and, unless that is NULL, is called @name. */
@@ -30,3 +30,5 @@ struct place_name count_row_place(const struct row *row);
 
 /* Whether both rows have the same text under @key, or neither has any. */
 bool rows_share_text(const struct row *a, const struct row *b, const char *key);
+
+bool rows_share_block(const struct row *a, const struct row *b);

@@ -27,6 +27,7 @@ command_sources += files(
   'text/ranking.c',
   'text/record.c',
   'text/report.c',
+  'text/regions.c',
   'text/screen.c',
   'text/sections.c',
   'text/tables.c',

@@ -204,8 +204,7 @@ static void write_lines(const struct result *result, FILE *out, const char *sepa
 		for (size_t i = block.counters.first; i < block.counters.end; i++) {
 			struct line line = line_of(&block, table_row(block.counters.table, i));
 
-			if (!row_field(line.row, "region"))
-				write_line(out, &line, separator);
+			write_line(out, &line, separator);
 		}
 	}
 }

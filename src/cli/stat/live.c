@@ -15,6 +15,7 @@ struct session {
 	struct stat_report report;
 	struct result *result;
 	struct repeats repeats;
+	struct stat_inside inside;
 	struct mean user_seconds, system_seconds;
 	struct target *target; /* of the run that is going on, as is the next */
 	struct counting *counting;
@@ -29,6 +30,7 @@ static void end_run(struct session *session)
 
 static void end_session(struct session *session)
 {
+	stat_inside_close(&session->inside);
 	end_run(session);
 	repeats_free(&session->repeats);
 	stat_report_close(&session->report);
@@ -53,10 +55,14 @@ static int check_worthwhile(const struct session *session, struct tacho_error *e
 static int start_run(struct session *session, struct tacho_error *err)
 {
 	const struct stat_arguments *arguments = session->arguments;
+
+	stat_inside_prepare(&session->inside, arguments);
+
 	int status = target_open(&arguments->target, &session->target, err);
 
 	if (status == 0 && !session->report.output.stream)
 		status = stat_report_open(&session->report, arguments, err);
+	status = status ?: stat_inside_open(&session->inside, arguments, session->target, err);
 	status = status ?:
 			  counting_open(session->target, session->list, &arguments->counting,
 					&session->counting, err);
@@ -159,7 +165,8 @@ static int report_session(struct session *session, struct tacho_error *err)
 	}
 	stat_add_tallies(&session->repeats.tallies, result, result);
 	counting_describe(session->counting, result);
-	return stat_report_write(&session->report, result, err);
+	return stat_inside_report(&session->inside, result, err) ?:
+		       stat_report_write(&session->report, result, err);
 }
 
 int stat_live(const struct stat_arguments *arguments, const struct event_list *list)

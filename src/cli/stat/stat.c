@@ -42,6 +42,9 @@ static const struct option_spec source_options[] = {
 	  "count every event for each of these cgroups" },
 	{ "no-inherit", 0, NULL, option_flag, AT(counting.no_inherit),
 	  "leave out the threads and children that start later" },
+	{ "function", 0, "NAME[@FILE]", option_texts, AT(functions),
+	  "also count inside this function, for each thread; needs root, and adds microseconds to "
+	  "each call" },
 	{ "input", 'i', "FILE", option_text, AT(input),
 	  "read the output of perf stat, or a JSON result; - is standard input" },
 	{ NULL },
@@ -107,7 +110,7 @@ static bool asks_for_a_run(const struct stat_arguments *a, char **words)
 	return words[0] || spec->pids.len || spec->tids.len || spec->all_cpus || spec->cpus.len ||
 	       spec->cgroup || spec->duration_ns || a->each_cgroup || a->events.len || a->detail ||
 	       a->all_user || a->all_kernel || a->interval_ns || a->delay_ns || a->repeats ||
-	       a->counting.split;
+	       a->counting.split || a->functions.len;
 }
 
 /* What is wrong with the options taken together, or NULL. */
@@ -130,6 +133,13 @@ static const char *find_conflict(const struct stat_arguments *a, char **words)
 		  "counts are split by CPU, core, die, socket or node only with -a, -C or -G" },
 		{ by_thread && (a->target.cpus.len || a->target.cgroup || a->each_cgroup),
 		  "--per-thread cannot be combined with -C or cgroups" },
+		{ a->functions.len && cpus, "--function needs a command, -p or -t" },
+		{ a->functions.len && (a->interval_ns || a->delay_ns || a->repeats > 1),
+		  "--function cannot be combined with -I, -D or -r" },
+		{ a->functions.len && (a->separator || a->json_lines),
+		  "perf's layouts have no place for --function; use --format csv or json" },
+		{ a->functions.len && (a->all_user || a->all_kernel || a->detail),
+		  "with --function, name the events with -e, and their modes with :u or :k" },
 		{ a->repeats > 1 && !words[0], "-r needs a command to repeat" },
 		{ a->repeats > 1 && (a->interval_ns || by_thread),
 		  "-r cannot be combined with -I or --per-thread" },

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "capture/counting.h"
+#include "capture/function/function.h"
+#include "capture/regions.h"
 #include "cli/output.h"
 
 struct stat_arguments {
@@ -9,6 +11,7 @@ struct stat_arguments {
 	const char *input;
 	const char *each_cgroup;
 	struct option_texts events;
+	struct option_texts functions;
 	unsigned int detail;
 	bool all_user, all_kernel;
 	struct counting_options counting;
@@ -43,6 +46,18 @@ void stat_report_close(struct stat_report *report);
 
 /* Adds the tallies' counters and metrics, and the notes on what they lack to @notes. */
 void stat_add_tallies(const struct tallies *tallies, struct result *result, struct result *notes);
+
+/* inside.c. Prepare before target_open(), open after it, and report after the other counts. */
+struct stat_inside {
+	struct regions regions;
+	struct functions *functions;
+};
+
+void stat_inside_prepare(struct stat_inside *inside, const struct stat_arguments *arguments);
+int stat_inside_open(struct stat_inside *inside, const struct stat_arguments *arguments,
+		     struct target *target, struct tacho_error *err);
+int stat_inside_report(struct stat_inside *inside, struct result *result, struct tacho_error *err);
+void stat_inside_close(struct stat_inside *inside);
 
 /* live.c and input.c. Each gives the exit status. */
 int stat_live(const struct stat_arguments *arguments, const struct event_list *list);

@@ -266,15 +266,12 @@ static void print_file_run(struct screen *screen, const struct result *result, d
 
 static void print_block_heading(struct screen *screen, const struct row *row)
 {
-	const char *region = row_text(row, "region"), *cgroup = row_text(row, "cgroup");
+	const char *cgroup = row_text(row, "cgroup");
 
 	if (screen->started)
 		screen_end_line(screen);
-	screen_text(screen, STYLE_HEADING,
-		    region ? "Region " :
-		    cgroup ? "Counters of cgroup " :
-			     "Counters");
-	screen_rest(screen, STYLE_HEADING, FIT_PATH, region ?: cgroup);
+	screen_text(screen, STYLE_HEADING, cgroup ? "Counters of cgroup " : "Counters");
+	screen_rest(screen, STYLE_HEADING, FIT_PATH, cgroup);
 	screen_end_line(screen);
 }
 
@@ -290,8 +287,7 @@ static void print_blocks(struct screen *screen, const struct result *result, boo
 
 		if (new_run)
 			print_file_run(screen, result, row_number(row, "run"));
-		if ((new_run && !continued) || !rows_share_text(row, last, "cgroup") ||
-		    !rows_share_text(row, last, "region"))
+		if ((new_run && !continued) || !rows_share_text(row, last, "cgroup"))
 			print_block_heading(screen, row);
 		if (split)
 			print_split(screen, &block, place_width);
@@ -310,6 +306,7 @@ void view_stat(struct screen *screen, const struct result *result,
 	if (!isnan(row_number(run, "user_seconds")) || !isnan(row_number(run, "repeats")))
 		print_times(screen, run);
 	print_blocks(screen, result, options->continued);
+	section_regions(screen, result);
 	section_findings(screen, result, 0);
 	section_notes(screen, result);
 }

@@ -41,6 +41,9 @@ void section_notes(struct screen *screen, const struct result *result);
 /* The counters that have a value, and their metrics, in one list. */
 void section_counts(struct screen *screen, const struct result *result);
 
+/* A table for each region and function. */
+void section_regions(struct screen *screen, const struct result *result);
+
 /* Where the time went. @rows is 0 for the few that matter. */
 void section_time(struct screen *screen, const struct result *result);
 void section_threads(struct screen *screen, const struct result *result, size_t rows);

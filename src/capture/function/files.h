@@ -1,0 +1,9 @@
+/* The files in which a target's functions are looked for. */
+#pragma once
+
+#include "host/pmu.h"
+#include "target/target.h"
+
+/* Adds the program and then its libraries to @paths. The texts live in @arena. */
+int target_files(const struct target_spec *spec, struct arena *arena, struct names *paths,
+		 struct tacho_error *err);

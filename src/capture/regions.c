@@ -1,0 +1,123 @@
+#include "capture/regions.h"
+
+#include <fcntl.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "result/json.h"
+
+#define REPORT_LIMIT ((size_t)1 << 30)
+
+void regions_expect(struct regions *regions, const char *events)
+{
+	auto_free char *pattern = NULL;
+
+	if (asprintf(&pattern, "%s/tacho-regions-XXXXXX", getenv("TMPDIR") ?: "/tmp") < 0) {
+		pattern = NULL;
+		return;
+	}
+	if (!mkdtemp(pattern) || !(regions->directory = realpath(pattern, NULL)))
+		return;
+	setenv("TACHO_COLLECT", regions->directory, 1);
+	if (events)
+		setenv("TACHO_EVENTS", events, 1);
+}
+
+static void copy_fields(const struct row *from, struct row *to)
+{
+	for (const struct field *field = from->fields; field; field = field->next) {
+		if (field->type == FIELD_TEXT)
+			row_set_text(to, field->key, field->text);
+		else if (field->type == FIELD_INTEGER)
+			row_set_integer(to, field->key, field->integer);
+		else if (field->type == FIELD_COUNT)
+			row_set_count(to, field->key, field->count);
+		else
+			row_set_real(to, field->key, row_number(from, field->key));
+	}
+}
+
+/* The events that the whole program lacks are lacking in its regions for the same reason. */
+static bool is_known(const struct row *note, const struct result *result)
+{
+	return text_after(row_text(note, "summary") ?: "", "Not counted:") &&
+	       table_find_row(result_find_table(result, "notes"), "cause",
+			      row_text(note, "cause") ?: "");
+}
+
+int regions_read(int fd, struct result *result, struct tacho_error *err)
+{
+	auto_result struct result *report = NULL;
+	auto_free char *text = NULL;
+	ssize_t length = file_read_all(fd, REPORT_LIMIT, &text);
+
+	if (length < 0)
+		return error_system(err, (int)-length, "cannot read the counts");
+
+	int status = result_parse_json(text, &report, err);
+
+	if (status < 0)
+		return status;
+
+	const struct table *counters = result_find_table(report, "counters");
+	const struct table *notes = result_find_table(report, "notes");
+	const struct row *row;
+
+	for (size_t i = 0; (row = table_row(counters, i)); i++)
+		if (row_text(row, "region"))
+			copy_fields(row, table_add_row(result_table(result, "counters")));
+	for (size_t i = 0; (row = table_row(notes, i)); i++)
+		if (!is_known(row, result))
+			result_note(result, row_text(row, "summary") ?: "", row_text(row, "cause"),
+				    row_text(row, "remedy"));
+	return 0;
+}
+
+static int is_report(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+static void read_report(const char *path, struct result *result)
+{
+	auto_close int fd = file_open_regular(path);
+	struct tacho_error err;
+
+	if ((fd < 0 ? error_system(&err, -fd, "cannot open its report") :
+		      regions_read(fd, result, &err)) < 0)
+		result_note(result, "The regions of a process are missing.", err.message,
+			    "let it end before the command does, and leave room in $TMPDIR");
+}
+
+/* Removes the reports, having read them unless @result is NULL. */
+static void take_reports(const struct regions *regions, struct result *result)
+{
+	auto_free struct dirent **entries = NULL;
+	int count = regions->directory ?
+			    scandir(regions->directory, &entries, is_report, versionsort) :
+			    0;
+
+	for (int i = 0; i < count; i++) {
+		char path[PATH_MAX];
+
+		snprintf(path, sizeof(path), "%s/%s", regions->directory, entries[i]->d_name);
+		if (result)
+			read_report(path, result);
+		unlink(path);
+		free(entries[i]);
+	}
+}
+
+void regions_collect(const struct regions *regions, struct result *result)
+{
+	take_reports(regions, result);
+}
+
+void regions_free(struct regions *regions)
+{
+	take_reports(regions, NULL);
+	if (regions->directory)
+		rmdir(regions->directory);
+	free(take_pointer(regions->directory));
+}
