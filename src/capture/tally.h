@@ -61,6 +61,7 @@ struct tally {
 	double time;	/* the interval's end, in seconds from the start; NAN for a whole run */
 	double seconds; /* the period's length; NAN where unknown */
 	bool seconds_estimated;
+	bool whole_cpus; /* all that CPUs did was counted, so its clocks include idle time */
 	struct VEC_OF(struct count) counts;
 };
 

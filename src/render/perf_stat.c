@@ -22,7 +22,9 @@ static const struct {
 	const char *name, *unit;
 } metric_units[] = {
 	{ "cpus-used", "CPUs utilized" },
+	{ "cpus-watched", "CPUs utilized" },
 	{ "frequency", "GHz" },
+	{ "mean-frequency", "GHz" },
 	{ "ipc", "insn per cycle" },
 	{ "frontend-stall-share", "frontend cycles idle" },
 	{ "backend-stall-share", "backend cycles idle" },

@@ -2,6 +2,13 @@
 
 #include "base/text.h"
 
+/* The clock of a whole CPU also runs while it is idle, which changes what some ratios mean. */
+enum idle_time {
+	IDLE_EITHER,
+	IDLE_LEFT_OUT,
+	IDLE_INCLUDED,
+};
+
 struct formula {
 	const char *name;
 	const char *label;
@@ -11,6 +18,7 @@ struct formula {
 	bool beside_below; /* it explains the count below the line, not the one above */
 	double high;	   /* from where it is worth a look; 0 if that depends on the program */
 	const char *advice;
+	enum idle_time idle;
 };
 
 #define RATE(name, what, misses, accesses, ...)                                                    \
@@ -19,8 +27,8 @@ struct formula {
 	}
 #define MPKI(name, what, misses, ...)                                                              \
 	{                                                                                          \
-		name "-mpki", what " per 1,000 instructions", misses, MEANS_INSTRUCTIONS, 1000,    \
-			NULL, false, __VA_ARGS__                                                   \
+		name "-mpki", what " per 1k instructions", misses, MEANS_INSTRUCTIONS, 1000, NULL, \
+			false, __VA_ARGS__                                                         \
 	}
 #define SLOTS(name, what, meaning)                                                                 \
 	{                                                                                          \
@@ -28,20 +36,25 @@ struct formula {
 	}
 
 static const struct formula formulas[] = {
-	{ "cpus-used", "CPUs used", MEANS_CPU_TIME, MEANS_DURATION, 1 },
-	{ "frequency", "while running", MEANS_CYCLES, MEANS_CPU_TIME, 1e-9, "GHz" },
+	{ "cpus-used", "CPUs used", MEANS_CPU_TIME, MEANS_DURATION, 1, .idle = IDLE_LEFT_OUT },
+	{ "cpus-watched", "CPUs watched, busy or idle", MEANS_CPU_TIME, MEANS_DURATION, 1,
+	  .idle = IDLE_INCLUDED },
+	{ "frequency", "while running", MEANS_CYCLES, MEANS_CPU_TIME, 1e-9, "GHz",
+	  .idle = IDLE_LEFT_OUT },
+	{ "mean-frequency", "on average, with idle time as 0", MEANS_CYCLES, MEANS_CPU_TIME, 1e-9,
+	  "GHz", .idle = IDLE_INCLUDED },
 	{ "cpi", "cycles per instruction", MEANS_CYCLES, MEANS_INSTRUCTIONS, 1, NULL, true,
-	  GOOD_CPI, "worth tuning: under 0.75 is good" },
+	  GOOD_CPI, "worth tuning" },
 	{ "ipc", "instructions per cycle", MEANS_INSTRUCTIONS, MEANS_CYCLES, 1 },
 	{ "turbo-ratio", "times the nominal frequency", MEANS_CYCLES, MEANS_REF_CYCLES, 1, NULL,
 	  true },
 	{ "frontend-stall-share", "of cycles starved of instructions", MEANS_FRONTEND_STALLS,
-	  MEANS_CYCLES, 100, "%", false, 30, "high: much code, or jumps" },
-	{ "backend-stall-share", "of cycles waiting for data or a unit", MEANS_BACKEND_STALLS,
+	  MEANS_CYCLES, 100, "%", false, 30, "high: too much code" },
+	{ "backend-stall-share", "of cycles waiting for data or units", MEANS_BACKEND_STALLS,
 	  MEANS_CYCLES, 100, "%", false, 50, "high: often memory" },
 	RATE("branch", "branches mispredicted", MEANS_BRANCH_MISSES, MEANS_BRANCHES, 5,
-	     "high: branches follow the data"),
-	MPKI("branch", "mispredictions", MEANS_BRANCH_MISSES, 0),
+	     "high: data-dependent"),
+	MPKI("branch", "branch misses", MEANS_BRANCH_MISSES, 0),
 	RATE("cache", "cache references missed", MEANS_CACHE_MISSES, MEANS_CACHE_ACCESSES, 0),
 	MPKI("cache", "cache misses", MEANS_CACHE_MISSES, 0),
 	RATE("l1d", "L1 data loads missed", MEANS_L1D_MISSES, MEANS_L1D_ACCESSES, 10,
@@ -51,16 +64,16 @@ static const struct formula formulas[] = {
 	MPKI("l1i", "L1 code misses", MEANS_L1I_MISSES, 0),
 	RATE("l2", "L2 accesses missed", MEANS_L2_MISSES, MEANS_L2_ACCESSES, 0),
 	MPKI("l2", "L2 misses", MEANS_L2_MISSES, 0),
-	RATE("llc", "last-level loads missed", MEANS_LLC_MISSES, MEANS_LLC_ACCESSES, 0),
-	MPKI("llc", "last-level misses", MEANS_LLC_MISSES, 5, "high: waits for DRAM"),
+	RATE("llc", "LLC loads missed", MEANS_LLC_MISSES, MEANS_LLC_ACCESSES, 0),
+	MPKI("llc", "LLC misses", MEANS_LLC_MISSES, 5, "high: waits for DRAM"),
 	RATE("dtlb", "data TLB loads missed", MEANS_DTLB_MISSES, MEANS_DTLB_ACCESSES, 0),
-	MPKI("dtlb", "data TLB misses", MEANS_DTLB_MISSES, 2, "high: try huge pages"),
+	MPKI("dtlb", "dTLB misses", MEANS_DTLB_MISSES, 2, "high: try huge pages"),
 	RATE("itlb", "code TLB loads missed", MEANS_ITLB_MISSES, MEANS_ITLB_ACCESSES, 0),
-	MPKI("itlb", "code TLB misses", MEANS_ITLB_MISSES, 0),
+	MPKI("itlb", "iTLB misses", MEANS_ITLB_MISSES, 0),
 	SLOTS("retiring", "doing useful work", MEANS_RETIRING),
 	SLOTS("bad-speculation", "lost to wrong guesses", MEANS_BAD_SPECULATION),
 	SLOTS("frontend-bound", "starved of instructions", MEANS_FRONTEND_BOUND),
-	SLOTS("backend-bound", "waiting for data or a unit", MEANS_BACKEND_BOUND),
+	SLOTS("backend-bound", "waiting for data or units", MEANS_BACKEND_BOUND),
 };
 
 int sensed_tally_read(struct sensed_tally *sensed, const struct tally *tally)
@@ -147,7 +160,8 @@ static struct value evaluate(const struct sensed_tally *sensed, const struct for
 	struct event_sense like = *sense;
 	bool is_rate = formula->unit && text_equal(formula->unit, "%");
 
-	if (sense->meaning != (formula->beside_below ? formula->below : formula->above) ||
+	if (formula->idle == (sensed->tally->whole_cpus ? IDLE_LEFT_OUT : IDLE_INCLUDED) ||
+	    sense->meaning != (formula->beside_below ? formula->below : formula->above) ||
 	    find_count(sensed, sense->meaning, sense) != index || (sense->portable && is_rate))
 		return (struct value){ .quality = QUALITY_NOT_COUNTED };
 	/* One CPU is of one type, so all of its time goes with its cycles. */

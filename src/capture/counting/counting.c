@@ -313,6 +313,8 @@ static int add_tally(const struct counting *counting, struct site *const *sites,
 		tally->scope.comm =
 			tallies_string(tallies, *sites[0]->comm ? sites[0]->comm : NULL);
 	}
+	tally->whole_cpus = target_kind(counting->target) == TARGET_CPUS && !tally->scope.cgroup &&
+			    tally->scope.split != SPLIT_THREAD;
 	for (size_t i = 0; i < count; i++)
 		tally->scope.cpus +=
 			sites[i]->at.cpu >= 0 && (!i || sites[i]->at.cpu != sites[i - 1]->at.cpu);

@@ -23,12 +23,12 @@ static size_t mark_length(const char *text, const char *const *marks)
 }
 
 static const char *const decimal_marks[] = { ".", ",", "\u066b", NULL };
-static const char *const group_marks[] = { ",",	     ".",      " ",	 "'",	 "\u2019", "\u00a0",
-					   "\u202f", "\u2009", "\u066c", "\xa0", NULL };
+static const char *const group_marks[] = { ",", ".", " ", "'", "\u2019", "\u066c", NULL };
 
 struct digits {
 	char text[MOST_DIGITS + 16];
 	size_t count;
+	int exponent; /* of the last digit */
 };
 
 /* NULL if there are none, or too many. */
@@ -43,6 +43,16 @@ static const char *take_digits(const char *text, struct digits *digits)
 	return text + count;
 }
 
+/* A spreadsheet writes "1.9E+09". */
+static const char *take_exponent(const char *text, int *exponent)
+{
+	if (!text || (*text != 'e' && *text != 'E') || (text[1] != '+' && text[1] != '-') ||
+	    strspn(text + 2, DIGITS) != 2)
+		return text;
+	*exponent += (text[1] == '-' ? -1 : 1) * (10 * (text[2] - '0') + text[3] - '0');
+	return text + 4;
+}
+
 /* With an exponent in place of the point, strtod() needs no locale. */
 static const char *take_fraction(const char *text, struct digits *digits, double *number)
 {
@@ -50,8 +60,10 @@ static const char *take_fraction(const char *text, struct digits *digits, double
 
 	if (mark)
 		text = take_digits(text + mark, digits);
-	snprintf(digits->text + digits->count, sizeof(digits->text) - digits->count, "e-%d",
-		 (int)(digits->count - whole));
+	digits->exponent = -(int)(digits->count - whole);
+	text = take_exponent(text, &digits->exponent);
+	snprintf(digits->text + digits->count, sizeof(digits->text) - digits->count, "e%d",
+		 digits->exponent);
 	if (text)
 		*number = strtod(digits->text, NULL);
 	return text;
@@ -101,10 +113,15 @@ const char *take_value(const char *text, struct line *line)
 
 	const char *last = digits.count <= 4 && *text != '0' ? groups_end(end) : end;
 
+	if (take_exponent(last, &(int){ 0 }) != last)
+		last = end;
 	while (end && end < last)
 		end = take_digits(end + strcspn(end, DIGITS), &digits);
-	line->has_fraction = end && mark_length(end, decimal_marks);
-	return take_fraction(end, &digits, &line->value.number);
+	end = take_fraction(end, &digits, &line->value.number);
+	line->has_fraction = digits.exponent < 0;
+	if (digits.exponent > 0) /* its last digits are gone */
+		line->value.quality = QUALITY_ESTIMATED;
+	return end;
 }
 
 const char *take_time(const char *text, struct line *line)

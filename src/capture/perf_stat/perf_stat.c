@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "capture/perf_stat/runs.h"
+#include "event/generic.h"
 
 #define FILE_LIMIT ((size_t)64 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -112,6 +113,20 @@ static bool read_count(struct reader *reader, const char *text, struct line *lin
 	       !text_equal(line->event, "seconds") && !text_equal(line->unit, "seconds");
 }
 
+static bool has_event_field(const char *text)
+{
+	struct generic_event generic;
+	char field[sizeof(generic.name)];
+
+	for (size_t length; *text; text += length + (text[length] != '\0')) {
+		length = strcspn(text, ",;|\t");
+		text_copy(field, min_of(sizeof(field), length + 1), text);
+		if (generic_event_find(field, &generic))
+			return true;
+	}
+	return false;
+}
+
 /* A line that only has a metric does not: perf leaves its value out. */
 static bool starts_like_count(const struct reader *reader, const char *text)
 {
@@ -120,12 +135,16 @@ static bool starts_like_count(const struct reader *reader, const char *text)
 
 	if (*text == '{')
 		return strstr(text, "\"counter-value\"");
+	if (strstr(text, " per insn"))
+		return false;
+	if (has_event_field(text))
+		return true;
 	if (!*separator)
 		return false;
 	text = take_time(text, &line) ?: text;
-	text = text_after(text, separator) ?: text;
+	text = isnan(line.time) ? text : text_after(text, separator) ?: text;
 	text = take_place(text, &line) ?: text;
-	text = text_after(text, separator) ?: text;
+	text = line.scope.split ? text_after(text, separator) ?: text : text;
 	return !scope_sums_cpus(&line.scope) && take_value(text, &line) &&
 	       strstr(text, separator) && (reader->in_report || *separator != ' ');
 }
@@ -157,6 +176,39 @@ static int read_line(struct reader *reader, char *text)
 	return status;
 }
 
+/* What follows a space that does not break, as locales group digits with and web pages pad with. */
+static const char *after_fixed_space(const char *text)
+{
+	return text_after(text, "\u00a0")	  ?:
+		       text_after(text, "\u202f") ?:
+						    text_after(text, "\u2009");
+}
+
+/* Copies a line, with plain spaces and without a terminal's colours, and gives its end. */
+static const char *take_line(const char *text, char line[LONGEST_LINE])
+{
+	size_t length = 0;
+
+	text = text_after(text, BYTE_ORDER_MARK) ?: text;
+	while (*text && *text != '\r' && *text != '\n') {
+		const char *colour = text_after(text, "\033["),
+			   *after_space = after_fixed_space(text);
+
+		if (colour) {
+			text = colour + strspn(colour, "0123456789;");
+			text += *text == 'm';
+			continue;
+		}
+		if (length < LONGEST_LINE - 1)
+			line[length++] = *(after_space ? " " : text);
+		text = after_space ?: text + 1;
+	}
+	while (length && strchr(" \t", line[length - 1]))
+		length--;
+	line[length] = '\0';
+	return text;
+}
+
 static int read_lines(const char *text, bool lenient, struct perf_stat *stat)
 {
 	struct reader reader = { .run.stat = stat, .lenient = lenient };
@@ -164,17 +216,9 @@ static int read_lines(const char *text, bool lenient, struct perf_stat *stat)
 	int status = run_end(&reader.run);
 
 	while (status == 0 && *text) {
-		text = text_after(text, BYTE_ORDER_MARK) ?: text;
-		text += strspn(text, " \t");
-
-		size_t length = strcspn(text, "\r\n"), kept = min_of(length, sizeof(line) - 1);
-
-		while (kept && strchr(" \t", text[kept - 1]))
-			kept--;
-		*(char *)mempcpy(line, text, kept) = '\0';
 		reader.line_number++;
-		status = read_line(&reader, line);
-		text += length;
+		text = take_line(text, line);
+		status = read_line(&reader, line + strspn(line, " \t"));
 		text += text_after(text, "\r\n") ? 2 : *text != '\0';
 	}
 	status = status ?: run_end(&reader.run);

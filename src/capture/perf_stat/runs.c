@@ -34,7 +34,7 @@ static struct count count_of_line(struct tallies *tallies, const struct line *li
 			(struct gap){ "perf never had them on a counter, or the target did not run",
 				      "count fewer events at once, or for longer" };
 	} else if (count.running_percent < 100) {
-		count.value.quality = QUALITY_SCALED;
+		count.value.quality = quality_worst(count.value.quality, QUALITY_SCALED);
 	}
 	return count;
 }
@@ -106,6 +106,16 @@ static int64_t number_scope(struct intern *scopes, const struct scope *scope)
 	return intern_bytes(scopes, key, sizeof(key));
 }
 
+static bool is_of_whole_cpus(const struct perf_stat_run *run, const struct scope *scope)
+{
+	const char *target = run->target ?: "";
+
+	if (scope->cgroup || scope->split == SPLIT_THREAD)
+		return false;
+	return scope->split != SPLIT_NONE || text_equal(target, "system wide") ||
+	       text_after(target, "CPU(s) ");
+}
+
 /* A tally for each scope, in the order in which the file first names them. */
 static int add_period(struct perf_stat *stat, const struct entry *entries, size_t count,
 		      double seconds)
@@ -119,6 +129,8 @@ static int add_period(struct perf_stat *stat, const struct entry *entries, size_
 		struct tally fresh = { entry->scope, stat->runs.len, entry->time, seconds };
 		struct count added = entry->count;
 
+		fresh.whole_cpus =
+			is_of_whole_cpus(&stat->runs.at[stat->runs.len - 1], &entry->scope);
 		if (number < 0 ||
 		    (first + (size_t)number == tallies->len && vec_push(tallies, fresh) < 0))
 			return -ENOMEM;

@@ -44,8 +44,9 @@ static void split(const char *text, const char *separator, struct fields *fields
 
 		size_t quotes = last - text >= 2 && *text == '"' && last[-1] == '"';
 
+		text += quotes ? 1 + strspn(text + 1, " ") : 0;
 		fields->at[fields->count++] = to;
-		to = mempcpy(to, text + quotes, (size_t)(last - text) - 2 * quotes);
+		to = mempcpy(to, text, (size_t)(last - text) - quotes);
 		*to++ = '\0';
 		if (!*end)
 			break;

@@ -10,6 +10,7 @@
 #define VALUE_WIDTH 18
 #define UNIT_WIDTH 4
 #define EVENT_WIDTH 24
+#define LABEL_WIDTH 34
 #define SPLIT_VALUE_WIDTH 15
 #define SPLIT_EVENT_WIDTH 17
 #define TIME_WIDTH 8
@@ -134,7 +135,7 @@ static void print_metric(struct screen *screen, const struct row *metric, int wi
 						     levels);
 	add_caveats(&remarks, metric);
 	print_value(screen, metric, width, metric_decimals(metric));
-	end_line(screen, row_text(metric, "label") ?: row_text(metric, "name"), EVENT_WIDTH,
+	end_line(screen, row_text(metric, "label") ?: row_text(metric, "name"), LABEL_WIDTH,
 		 reading ? style : STYLE_FAINT, &remarks);
 }
 
@@ -177,9 +178,10 @@ static void print_split(struct screen *screen, const struct count_block *block, 
 		if (metric) {
 			struct value value = row_value(metric);
 
-			add_remark(&remarks, "%s%s %s",
+			add_remark(&remarks, "%s%s%s %s",
 				   figure_fixed(value.number, metric_decimals(metric)).text,
-				   value.unit ?: "", row_text(metric, "name") ?: "");
+				   value.unit && *value.unit != '%' ? " " : "", value.unit ?: "",
+				   row_text(metric, "name") ?: "");
 		}
 		if (row_text(counter, "pmu"))
 			add_remark(&remarks, "on %s", row_text(counter, "pmu"));
@@ -219,7 +221,7 @@ void section_counts(struct screen *screen, const struct result *result)
 	print_total(screen, &block, false);
 }
 
-static void print_times(struct screen *screen, const struct row *run)
+static void print_times(struct screen *screen, const struct row *run, bool with_elapsed)
 {
 	static const struct {
 		const char *key, *label;
@@ -229,16 +231,14 @@ static void print_times(struct screen *screen, const struct row *run)
 	double spread = row_number(run, "spread_percent"), repeats = row_number(run, "repeats");
 	struct remarks line = { "" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
+	for (size_t i = !with_elapsed; i < ARRAY_SIZE(times); i++)
 		if (!isnan(row_number(run, times[i].key)))
 			add_remark(&line, "%s %s",
 				   figure_seconds(row_number(run, times[i].key)).text,
 				   times[i].label);
-		if (i == 0 && !isnan(spread))
-			add_remark(&line, "+-%s%%", figure_fixed(spread, 2).text);
-	}
 	if (repeats > 1)
-		add_remark(&line, "mean of %s runs", figure_count(repeats).text);
+		add_remark(&line, "mean of %s runs +-%s%%", figure_count(repeats).text,
+			   figure_fixed(spread, 2).text);
 	if (!*line.text)
 		return;
 	screen_space(screen, 2);
@@ -252,7 +252,7 @@ static void print_file_run(struct screen *screen, const struct result *result, d
 	const struct row *run =
 		table_row(runs, number >= 1 && number < 1e9 ? (size_t)number - 1 : 0);
 
-	if (!run)
+	if (!row_text(run, "target") && table_length(runs) <= 1)
 		return;
 	if (screen->started)
 		screen_end_line(screen);
@@ -261,7 +261,7 @@ static void print_file_run(struct screen *screen, const struct result *result, d
 			      row_text(run, "target") ? ": " : "");
 	screen_rest(screen, STYLE_STRONG, FIT_LEFT, row_text(run, "target"));
 	screen_end_line(screen);
-	print_times(screen, run);
+	print_times(screen, run, true);
 }
 
 static void print_block_heading(struct screen *screen, const struct row *row)
@@ -303,8 +303,7 @@ void view_stat(struct screen *screen, const struct result *result,
 
 	screen->started |= options->continued;
 	section_run(screen, result);
-	if (!isnan(row_number(run, "user_seconds")) || !isnan(row_number(run, "repeats")))
-		print_times(screen, run);
+	print_times(screen, run, false);
 	print_blocks(screen, result, options->continued);
 	section_regions(screen, result);
 	section_findings(screen, result, 0);
