@@ -1,6 +1,8 @@
 # Each name is a fuzz target, built from NAME.c as fuzz-NAME.
 fuzz_targets = [
   'formula',
+  'events',
+  'perf_stat',
   'profile_options',
   'recording',
   'stored_result',

@@ -16,12 +16,17 @@ static const struct gap never_enabled = { "the run ended before the counting beg
 static const struct gap kernel_left_out = { "it happens in the kernel, which was left out",
 					    "drop :u or --all-user" };
 
+static const struct gap one_core_type = {
+	"they are scaled as if the task had always run on their type of core",
+	"name the event without its PMU, and add --no-merge",
+};
+
 struct sum {
 	double number;
 	enum quality quality;
 	uint64_t enabled_ns, running_ns;
 	uint64_t starved_ns; /* enabled in places where it never ran */
-	bool wanted, opened, evicted, partial;
+	bool wanted, opened, evicted, partial, one_core_type;
 	const struct tacho_error *refusal;
 };
 
@@ -48,37 +53,60 @@ static void add_reading(struct sum *sum, struct reading reading, double scale)
 	sum->quality = quality_worst(sum->quality, value.quality);
 }
 
+static struct reading reading_of(const struct slot *slot, enum counting_period period)
+{
+	return period == COUNTING_TOTAL ? slot->now : reading_since(slot->now, slot->reported);
+}
+
+/*
+ * A task's event on one type of core also waits while the task is on the others, which is no reason
+ * to scale it. It gets its part of the time for which none of its request's events was counting.
+ */
+static struct reading share_among_core_types(const struct counting *counting,
+					     const struct site *site, size_t index,
+					     enum counting_period period, bool *alone)
+{
+	struct reading own = reading_of(&site->slots[index], period), all = { 0 };
+	size_t types = 0;
+
+	for (size_t i = 0; i < counting->events.len; i++) {
+		if (counting->events.at[i].event.request !=
+		    counting->events.at[index].event.request)
+			continue;
+		all = reading_add_core_type(all, reading_of(&site->slots[i], period));
+		types++;
+	}
+	*alone = types == 1;
+	if (all.running_ns + all.enabled_ns / CORE_TYPE_SLACK >= all.enabled_ns)
+		own.enabled_ns = own.running_ns;
+	else if (all.running_ns)
+		own.enabled_ns = (uint64_t)((double)own.running_ns * (double)all.enabled_ns /
+					    (double)all.running_ns);
+	return own;
+}
+
 /* Adds the events @indexes, which are one request's, at @site. */
 static void add_site(struct sum *sum, const struct counting *counting, const struct site *site,
 		     const struct ids *indexes, enum counting_period period)
 {
-	struct reading joined = { 0 };
-	double scale = 1;
-
 	vec_for_each(index, indexes) {
 		const struct counted_event *counted = &counting->events.at[*index];
 		const struct slot *slot = &site->slots[*index];
-		bool joins = counted->event.some_cores && site->at.cpu < 0 && indexes->len > 1;
-		struct reading reading = period == COUNTING_TOTAL ?
-						 slot->now :
-						 reading_since(slot->now, slot->reported);
+		bool roams = counted->event.some_cores && site->at.cpu < 0;
 
 		sum->wanted |= slot->wanted;
 		sum->opened |= slot->opened;
 		sum->evicted |= slot->evicted;
-		scale = counted->event.scale;
 		if (slot->wanted && !slot->opened) {
 			sum->refusal = &counted->refusal;
-			sum->partial |= !joins;
+			sum->partial |= !roams;
 		}
-		if (joins)
-			joined = reading_add_core_type(joined, reading);
-		else
-			add_reading(sum, reading, scale);
+		add_reading(sum,
+			    roams ? share_among_core_types(counting, site, (size_t)*index, period,
+							   &sum->one_core_type) :
+				    reading_of(slot, period),
+			    counted->event.scale);
 	}
-	if (joined.running_ns + joined.enabled_ns / CORE_TYPE_SLACK >= joined.enabled_ns)
-		joined.running_ns = joined.enabled_ns;
-	add_reading(sum, joined, scale);
 }
 
 static struct gap gap_of(struct tallies *tallies, const struct tacho_error *err)
@@ -129,6 +157,9 @@ static void fill_count(const struct counting *counting, const struct event *even
 		count->gap = never_enabled;
 	} else {
 		set_value(count, sum);
+		if (sum->one_core_type && count->value.quality == QUALITY_SCALED &&
+		    !counting->options.each_pmu)
+			count->gap = one_core_type;
 		/* The clocks count all of a task's time, whatever is excluded. */
 		count->user_only = event->kernel_denied && !event_is_clock(event) &&
 				   event->attr.type != PERF_TYPE_TRACEPOINT;

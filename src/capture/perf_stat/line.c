@@ -173,7 +173,7 @@ bool read_thread(const char *text, size_t length, struct line *line)
 	const char *dash = memrchr(text, '-', length);
 	int tid;
 
-	if (!dash || dash == text || take_id(dash, "-", &tid) != text + length ||
+	if (!dash || take_id(dash, "-", &tid) != text + length ||
 	    (size_t)(dash - text) >= sizeof(line->comm))
 		return false;
 	line->scope = (struct scope){ .split = SPLIT_THREAD, .tid = tid };

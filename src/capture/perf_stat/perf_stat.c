@@ -103,8 +103,8 @@ static bool read_seconds(struct reader *reader, const char *text)
 
 static bool read_count(struct reader *reader, const char *text, struct line *line)
 {
-	if (*text == '{')
-		return line_read_json(text, line);
+	if (*text == '{' && line_read_json(text, line))
+		return true;
 	if (reader->in_report)
 		return line_read_plain(text, line);
 	if (line_read_separated(text, reader->separator, reader->lenient, line))
@@ -162,7 +162,7 @@ static int read_line(struct reader *reader, char *text)
 		reader->in_report = heading;
 		if (heading)
 			read_heading(run, heading + strlen(HEADING));
-	} else if (*text == '#' || read_seconds(reader, text)) {
+	} else if (text_after(text, "# ") || read_seconds(reader, text)) {
 		return 0;
 	} else if (read_count(reader, text, &line)) {
 		/* A plain report has ended, and this is another layout's. */

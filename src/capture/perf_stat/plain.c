@@ -13,10 +13,13 @@ static const char *skip_blanks(const char *text)
 /* A thread's name may have blanks in it, so it ends where a value follows "-1234". */
 static const char *take_thread(const char *text, struct line *line)
 {
-	for (size_t at = 1; text[at] && at < sizeof(line->comm) + 16; at++)
-		if (strchr(BLANKS, text[at]) && take_value(skip_blanks(text + at), line) &&
-		    read_thread(text, at, line))
+	for (size_t at = 0; text[at] && at < sizeof(line->comm) + 16; at++) {
+		const char *end =
+			strchr(BLANKS, text[at]) ? take_value(skip_blanks(text + at), line) : NULL;
+
+		if (end && strspn(end, BLANKS) && read_thread(text, at, line))
 			return text + at;
+	}
 	return NULL;
 }
 

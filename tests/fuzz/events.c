@@ -1,0 +1,22 @@
+/* A list of events. */
+#include "analysis/counts/meaning.h"
+#include "event/event.h"
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	auto_free char *text = fuzz_text(data, size);
+	auto_event_list struct event_list list = { 0 };
+	struct tacho_error err;
+
+	meaning_of(text);
+	if (event_list_parse(&list, text, &err) < 0 && list.events.len)
+		abort();
+	for (size_t i = 0; i < list.events.len; i++) {
+		const struct event *event = &list.events.at[i];
+
+		if (!event->name || event->leader > i || event->request >= list.requests)
+			abort();
+	}
+	return 0;
+}
