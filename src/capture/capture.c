@@ -69,6 +69,8 @@ static int watch_waits(struct capture *capture, struct watch *given, struct tach
 
 	int status = given ? 0 : watch_open(sampler->target, &capture->watch, err);
 
+	if (status == 0 && !given)
+		status = watch_start(capture->watch, err);
 	if (status == 0)
 		watch_observe(capture->watch, off_cpu_observer(off_cpu), !given);
 	return status;

@@ -91,6 +91,15 @@ static bool changes_address(const struct insn *insn, const struct operand *opera
 	return insn_changes(insn, operand->base) || insn_changes(insn, operand->index);
 }
 
+const struct insn *routine_previous(const struct routine *routine, const struct insn *insn)
+{
+	uint32_t index = index_of(routine, insn);
+
+	if (index == 0 || is_target(routine, index) || insn[-1].flow > FLOW_BRANCH)
+		return NULL;
+	return insn - 1;
+}
+
 enum stall routine_stalled(const struct routine *routine, const struct insn *next,
 			   const struct insn **stalled)
 {

@@ -23,6 +23,9 @@ void routine_free(struct routine *routine);
 /* The instruction that starts at @address, or NULL. */
 const struct insn *routine_find(const struct routine *routine, uint64_t address);
 
+/* The instruction that ran just before @insn, or NULL if that could be another one. */
+const struct insn *routine_previous(const struct routine *routine, const struct insn *insn);
+
 /* Why an interrupted instruction tells of no access. */
 enum stall {
 	STALL_FOUND,

@@ -51,8 +51,7 @@ def test_the_loop_of_two_callers_is_on_top(anyone, built, unprivileged_perf_even
     expect(result, "cpu-bound")
     hot = findings(result, "hot-code")[0]
     assert (hot["symbol"], os.path.basename(hot["file"])) == ("checksum", "hot-loop.c")
-    # The loop is two lines, and an interrupt lands just after the slow instruction.
-    assert line_of("hot-loop.c", "% modulus") - hot["line"] in (0, 1)
+    assert hot["line"] == line_of("hot-loop.c", "% modulus")
     assert result["lines"][0]["line"] == hot["line"]
 
 
@@ -85,6 +84,10 @@ def test_sleep_is_sleeping_and_has_no_other_problem(anyone):
 def test_a_convoy_is_lock_bound(anyone, built):
     result = anyone.json("diagnose", built("examples/lock-convoy"))
     assert verdict(result) == "lock-bound"
+    wait = result["waits"][0]
+    assert (wait["object"].split(".")[0], wait["symbol"]) == ("total_lock", "work")
+    assert wait["line"] == line_of("lock-convoy.c", "total += compute") - 1
+    assert result["findings"][0]["line"] == wait["line"]
     main = next(row for row in result["threads"] if row["tid"] and row["tid"] == row["pid"])
     assert main["idle_seconds"] > 0.5 * result["run"]["elapsed_seconds"]
 

@@ -1,4 +1,5 @@
 /* The few functions and lines that matter, found with as little looking up as possible. */
+#include "analysis/profile/skid.h"
 #include "analysis/profile/trust.h"
 #include "base/error.h"
 
@@ -31,11 +32,13 @@ struct hottest {
 	const char *event;
 	struct weight total;
 	struct VEC_OF(struct site) sites; /* hottest first */
+	struct skid skid;
 };
 
 static void hottest_free(struct hottest *hottest)
 {
 	vec_free(&hottest->sites);
+	skid_free(&hottest->skid);
 }
 
 /* Ties are broken by what the recording holds, so that every run gives one order. */
@@ -108,6 +111,17 @@ static int group_sites(struct hottest *hottest, unsigned int key_bits, struct gr
 	return 0;
 }
 
+static void find_line(struct hottest *hottest, struct site *site)
+{
+	const struct perf_event_attr *attr =
+		&hottest->profile->recording->events.at[site->event].attr;
+	struct frame frame = *site->frame;
+
+	if (frame_source(&frame) && site->function && skid_applies(attr))
+		frame = skid_undo(&hottest->skid, &frame, site->function);
+	site->innermost = frame_source(&frame);
+}
+
 static int look_up(struct hottest *hottest)
 {
 	auto_vec struct groups groups = { 0 };
@@ -128,7 +142,7 @@ static int look_up(struct hottest *hottest)
 		return -ENOMEM;
 	vec_for_each(site, &hottest->sites) {
 		if (site->binary_matters && site->group_percent >= FUNCTION_PERCENT_FOR_LINES)
-			site->innermost = frame_source(site->frame);
+			find_line(hottest, site);
 		site->own = source_own_frame(site->innermost);
 	}
 	return 0;

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "analysis/time/places.h"
 #include "capture/watch/timeline.h"
 #include "result/result.h"
 
@@ -44,6 +45,7 @@ struct wait_cost {
 	enum time_use use;
 	double seconds;
 	size_t threads;
+	struct wait_place place; /* for the caller to set */
 };
 
 struct time_split {
@@ -84,6 +86,12 @@ double time_in_phase(const struct thread_split *thread, size_t index, double sec
 
 /* Fills "time", "threads", "waits" and "timeline", and notes what the looks could not see. */
 void time_add_tables(const struct time_split *split, struct result *result);
+
+/* The lock's name, or else the file or the address. NULL if there is none. */
+static inline const char *wait_cost_object(const struct wait_cost *cost)
+{
+	return cost->place.lock ?: cost->wait->object[0] ? cost->wait->object : NULL;
+}
 
 /* Adds the one finding that says what limits the program. */
 void time_add_verdict(const struct time_split *split, struct result *result);

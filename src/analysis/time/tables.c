@@ -104,7 +104,12 @@ static void add_wait(const struct time_split *split, const struct wait_cost *cos
 
 	row_set_text(row, "state", names[cost->use].state);
 	row_set_text(row, "call", cost->wait->call[0] ? cost->wait->call : NULL);
-	row_set_text(row, "object", cost->wait->object[0] ? cost->wait->object : NULL);
+	row_set_text(row, "object", wait_cost_object(cost));
+	row_set_text(row, "symbol", cost->place.symbol);
+	row_set_text(row, "file", cost->place.file);
+	row_set_null(row, "line");
+	if (cost->place.file)
+		row_set_integer(row, "line", cost->place.line);
 	row_set_count(row, "threads", cost->threads);
 	row_set_real(row, "seconds", cost->seconds);
 	row_set_real(row, "percent", time_percent(split, cost->seconds));

@@ -10,6 +10,7 @@
 struct explanation {
 	const char *detail; /* sentences of evidence, each after a space */
 	const char *advice;
+	const struct wait_cost *wait; /* the one that it names, if any */
 };
 
 struct verdict {
@@ -64,12 +65,19 @@ static const char *describe_wait(const struct time_split *split, const struct wa
 	if (!cost || !cost->wait->call[0])
 		return "";
 
-	const char *threads =
-		cost->threads > 1 ? result_printf(result, ", in %zu threads", cost->threads) : "";
+	const struct wait_place *place = &cost->place;
+	const char *object = wait_cost_object(cost), *where = "", *threads = "";
 
-	return result_printf(result, " The longest wait is %s%s%s (%s%s).", cost->wait->call,
-			     cost->wait->object[0] ? " on " : "", cost->wait->object,
-			     figure_percent(time_percent(split, cost->seconds)).text, threads);
+	if (cost->threads > 1)
+		threads = result_printf(result, ", in %zu threads", cost->threads);
+	if (place->symbol)
+		where = result_printf(result, ", from %s", place->symbol);
+	if (place->file)
+		where = result_printf(result, "%s at %s:%u", where, text_basename(place->file),
+				      place->line);
+	return result_printf(result, " The longest wait (%s%s) is %s%s%s%s.",
+			     figure_percent(time_percent(split, cost->seconds)).text, threads,
+			     cost->wait->call, object ? " on " : "", object ?: "", where);
 }
 
 static const char *advise_on_io(const struct wait_cost *cost)
@@ -99,7 +107,7 @@ static struct explanation explain_io(const struct time_split *split, struct resu
 {
 	const struct wait_cost *cost = longest_wait(split, USE_DISK, USE_PIPE);
 	double in_kernel = time_percent(split, split->io_kernel);
-	struct explanation why = { describe_wait(split, cost, result), advise_on_io(cost) };
+	struct explanation why = { describe_wait(split, cost, result), advise_on_io(cost), cost };
 
 	if (in_kernel >= 1)
 		why.detail =
@@ -115,7 +123,8 @@ static struct explanation explain_lock(const struct time_split *split, struct re
 	struct explanation why = {
 		describe_wait(split, cost, result),
 		"Hold the lock for less: move work out of the critical section, or give each "
-		"thread its own data and merge at the end. More threads or CPUs will not help."
+		"thread its own data and merge at the end. More threads or CPUs will not help.",
+		cost,
 	};
 
 	if (split->lock_running > split->seconds[USE_LOCK])
@@ -150,7 +159,8 @@ static struct explanation explain_sleep(const struct time_split *split, struct r
 	struct explanation why = {
 		describe_wait(split, cost, result),
 		"It waits by its own choice. If that is polling or a back-off, wait "
-		"for the event itself, or shorten the delay."
+		"for the event itself, or shorten the delay.",
+		cost
 	};
 
 	if (cost && text_equal(cost->wait->call, WAIT_CALL_STOPPED))
@@ -250,6 +260,7 @@ void time_add_verdict(const struct time_split *split, struct result *result)
 			result, " Treat this with care: %s went to waits of no known kind.",
 			figure_percent(time_percent(split, seconds[USE_OTHER])).text);
 
+	struct wait_place place = why.wait ? why.wait->place : (struct wait_place){ 0 };
 	double percent = time_percent(split, first->seconds);
 	struct row *finding = result_add_finding(
 		result,
@@ -262,6 +273,9 @@ void time_add_verdict(const struct time_split *split, struct result *result)
 			.advice = why.advice,
 			.percent = percent,
 			.quality = first->quality,
+			.symbol = place.symbol,
+			.file = place.file,
+			.line = place.line,
 		});
 
 	row_set_text(finding, "close_second", close ? second->kind : NULL);

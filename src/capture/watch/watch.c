@@ -240,6 +240,12 @@ int watch_open(const struct target *target, struct watch **opened, struct tacho_
 	watch->target = target;
 	watch->timeline.children_hidden =
 		host_read_ids(&own_children, HOST_TASKS, "self/task/%d/children", gettid()) < 0;
+	*opened = take_pointer(watch);
+	return 0;
+}
+
+int watch_start(struct watch *watch, struct tacho_error *err)
+{
 	follow_target(watch);
 	if (watch->out_of_memory)
 		return error_no_memory(err);
@@ -248,7 +254,6 @@ int watch_open(const struct target *target, struct watch **opened, struct tacho_
 	supply_start(&watch->gauge, watch->followed.at[0].thread.id.tid);
 	watch->usage_before = read_usage(watch);
 	watch->next_look_ns = SHORTEST_GAP_NS;
-	*opened = take_pointer(watch);
 	return 0;
 }
 

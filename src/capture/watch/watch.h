@@ -10,8 +10,11 @@
 
 struct watch;
 
-/* Takes the first look. Call it just before target_start(). The target must not be CPUs. */
+/* The target must not be CPUs. */
 int watch_open(const struct target *target, struct watch **watch, struct tacho_error *err);
+
+/* Takes the first look. Call it just before target_start(). */
+int watch_start(struct watch *watch, struct tacho_error *err);
 
 /* Is told of each look at a thread. */
 struct wait_observer {

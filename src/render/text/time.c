@@ -9,6 +9,7 @@
 #define BAR_WIDTH 24
 #define NAME_WIDTH 16
 #define SHARE_WIDTH 7
+#define WAIT_INDENT 28
 #define LEAST_PERCENT 0.5
 #define LEAST_WAIT_PERCENT 5
 #define SHOWN_THREADS 6
@@ -156,6 +157,23 @@ void section_threads(struct screen *screen, const struct result *result, size_t 
 		draw_threads(screen, threads, shown, count - shown);
 }
 
+static void draw_place(struct screen *screen, const struct row *wait)
+{
+	if (!row_text(wait, "symbol"))
+		return;
+	screen_space(screen, WAIT_INDENT);
+	screen_text(screen, STYLE_FAINT, "from ");
+	if (row_text(wait, "file")) {
+		const char *file = text_basename(row_text(wait, "file"));
+
+		screen_cell(screen, STYLE_PLAIN, FIT_PATH, min_of(screen_text_width(file), 24),
+			    file);
+		screen_printf(screen, STYLE_PLAIN, ":%.7g ", row_number(wait, "line"));
+	}
+	screen_rest(screen, STYLE_PLAIN, FIT_NAME, row_text(wait, "symbol"));
+	screen_end_line(screen);
+}
+
 void section_waits(struct screen *screen, const struct result *result, size_t rows)
 {
 	const struct table *waits = result_find_table(result, "waits");
@@ -176,5 +194,6 @@ void section_waits(struct screen *screen, const struct result *result, size_t ro
 		screen_space(screen, 1);
 		screen_rest(screen, STYLE_ACCENT, FIT_PATH, row_text(wait, "object"));
 		screen_end_line(screen);
+		draw_place(screen, wait);
 	}
 }

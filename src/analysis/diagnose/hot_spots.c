@@ -1,0 +1,121 @@
+#include "analysis/diagnose/hot_spots.h"
+
+#include "analysis/diagnose/faults.h"
+#include "analysis/diagnose/hot_code.h"
+#include "base/error.h"
+
+#define FAULT_EVENT "page-faults"
+
+/* Placing a wait reads debug information, which only the longest deserve. */
+#define PLACED_WAITS 8
+#define LEAST_PLACED_PERCENT 2
+
+int hot_spots_open(struct hot_spots *spots, struct target *target, struct watch *watch,
+		   struct tacho_error *err)
+{
+	/* The rates are not round, so that they keep step with nothing. */
+	const struct capture_request requests[] = {
+		{ .frequency = 999, .default_rate = true, .off_cpu = true, .watch = watch },
+		{ FAULT_EVENT, .frequency = 499 },
+	};
+	int status = -ENOENT;
+
+	/* Without the later requests if they are what is refused. */
+	for (size_t count = ARRAY_SIZE(requests); count > 0 && status < 0; count--)
+		status = capture_open(target, requests, count, &spots->capture, &spots->failure);
+	if (status < 0)
+		return 0;
+
+	const struct recording *recording = capture_recording(spots->capture);
+
+	spots->profile = profile_new(recording, &(struct profile_options){ .live = true });
+	if (!spots->profile)
+		return error_no_memory(err);
+	wait_places_start(&spots->places, recording, profile_symbols(spots->profile));
+	return 0;
+}
+
+static int take_record(void *context, const struct record *record, struct tacho_error *err)
+{
+	struct hot_spots *spots = context;
+	struct record_sink profile = profile_sink(spots->profile);
+	int status = profile.take(profile.context, record, err);
+
+	return status < 0 ? status : wait_places_take(&spots->places, record, err);
+}
+
+struct pollfd *hot_spots_descriptors(struct hot_spots *spots, size_t *count)
+{
+	*count = 0;
+	return spots->capture ? capture_descriptors(spots->capture, count) : NULL;
+}
+
+int hot_spots_drain(struct hot_spots *spots, struct tacho_error *err)
+{
+	struct record_sink sink = { take_record, spots };
+
+	return spots->capture ? capture_drain(spots->capture, &sink, err) : 0;
+}
+
+int hot_spots_stop(struct hot_spots *spots, struct tacho_error *err)
+{
+	struct record_sink sink = { take_record, spots };
+
+	return spots->capture ? capture_stop(spots->capture, &sink, err) : 0;
+}
+
+static const struct recorded_event *time_event(const struct hot_spots *spots)
+{
+	return &capture_recording(spots->capture)->events.at[0];
+}
+
+static void place_waits(const struct hot_spots *spots, struct time_split *split)
+{
+	for (size_t i = 0; i < min_of(split->waits.len, (size_t)PLACED_WAITS); i++) {
+		struct wait_cost *cost = &split->waits.at[i];
+
+		if (time_percent(split, cost->seconds) >= LEAST_PLACED_PERCENT)
+			cost->place = wait_places_find(&spots->places, cost->wait);
+	}
+}
+
+int hot_spots_report(struct hot_spots *spots, struct time_split *split, struct result *result,
+		     struct tacho_error *err)
+{
+	if (!spots->capture) {
+		result_note(result, "The hot functions and lines are not known.",
+			    spots->failure.message, spots->failure.remedy);
+		contention_find(split, &(struct lock_code){ 0 });
+		return 0;
+	}
+
+	int status = profile_add_hottest(spots->profile, time_event(spots)->name, result, err);
+
+	if (status == 0 && faults_matter(split))
+		status = profile_add_hottest(spots->profile, FAULT_EVENT, result, err);
+	profile_add_events(spots->profile, result);
+	capture_describe(spots->capture, result);
+
+	struct lock_code lock_code = hot_code_in_locks(split, time_event(spots), result);
+
+	contention_find(split, &lock_code);
+	place_waits(spots, split);
+	return status;
+}
+
+void hot_spots_find(struct hot_spots *spots, const struct time_split *split, struct result *result)
+{
+	if (faults_matter(split))
+		faults_add_finding(split, FAULT_EVENT, result);
+	if (spots->capture)
+		hot_code_add_findings(split, time_event(spots), result);
+}
+
+void hot_spots_close(struct hot_spots *spots)
+{
+	wait_places_free(&spots->places);
+	if (spots->profile)
+		profile_free(spots->profile);
+	if (spots->capture)
+		capture_free(spots->capture);
+}

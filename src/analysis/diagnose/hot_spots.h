@@ -1,0 +1,33 @@
+/* The samples of a diagnosis: which code ran, faulted and waited. */
+#pragma once
+
+#include "analysis/profile/profile.h"
+#include "analysis/time/places.h"
+#include "analysis/time/split.h"
+#include "capture/capture.h"
+
+/* All zeroes before it is opened. It must not move. */
+struct hot_spots {
+	struct capture *capture; /* NULL if nothing can be sampled, and then */
+	struct tacho_error failure;
+	struct profile *profile;
+	struct wait_places places;
+};
+
+/* Fails only if memory runs out: a refusal becomes a note. */
+int hot_spots_open(struct hot_spots *spots, struct target *target, struct watch *watch,
+		   struct tacho_error *err);
+
+/* As capture_descriptors(), capture_drain() and capture_stop(). */
+struct pollfd *hot_spots_descriptors(struct hot_spots *spots, size_t *count);
+int hot_spots_drain(struct hot_spots *spots, struct tacho_error *err);
+int hot_spots_stop(struct hot_spots *spots, struct tacho_error *err);
+
+/* Adds the profile's tables and notes. Completes @split with contention and the waits' places. */
+int hot_spots_report(struct hot_spots *spots, struct time_split *split, struct result *result,
+		     struct tacho_error *err);
+
+/* Adds the findings on page faults and hot code. */
+void hot_spots_find(struct hot_spots *spots, const struct time_split *split, struct result *result);
+
+void hot_spots_close(struct hot_spots *spots);
