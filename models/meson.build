@@ -56,6 +56,7 @@ model_files = files(
   'metrics/zen.json',
   'metrics/zen4.json',
   'metrics/zen5.json',
+  'topdown.json',
 )
 
 model_source = custom_target(

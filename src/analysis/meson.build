@@ -40,4 +40,13 @@ command_sources += files(
   'time/turns.c',
   'time/verdict.c',
   'time/working.c',
+  'topdown/advice.c',
+  'topdown/aside.c',
+  'topdown/choose.c',
+  'topdown/conclusion.c',
+  'topdown/import.c',
+  'topdown/locate.c',
+  'topdown/rows.c',
+  'topdown/tree.c',
+  'topdown/verdict.c',
 )

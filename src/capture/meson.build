@@ -31,6 +31,7 @@ command_sources += files(
   'refine.c',
   'regions.c',
   'sampler.c',
+  'take.c',
   'tally.c',
   'trace/family.c',
   'trace/stop.c',

@@ -15,19 +15,12 @@ extern const struct command pack_command;
 extern const struct command stat_command;
 extern const struct command doctor_command;
 extern const struct command tables_command;
+extern const struct command topdown_command;
 
 static const struct command *const commands[] = {
-	&diagnose_command,
-	&stat_command,
-	&record_command,
-	&report_command,
-	&annotate_command,
-	&top_command,
-	&pack_command,
-	&doctor_command,
-	&list_command,
-	&tables_command,
-	NULL,
+	&diagnose_command, &stat_command,     &topdown_command, &record_command,
+	&report_command,   &annotate_command, &top_command,	&pack_command,
+	&doctor_command,   &list_command,     &tables_command,	NULL,
 };
 
 static void print_overview(FILE *out)

@@ -28,5 +28,9 @@ command_sources += files(
   'top/held_output.c',
   'top/live.c',
   'top/top.c',
+  'topdown/command.c',
+  'topdown/cores.c',
+  'topdown/measure.c',
+  'topdown/perf_command.c',
 )
 transfer_source = files('tables/transfer.c')

@@ -1,11 +1,17 @@
 #include "event/plan.h"
 
 #include "base/error.h"
+#include "base/map.h"
 #include "event/fit.h"
 #include "host/access.h"
 
 /* Every core that has a top-down method has this many. */
 #define FEWEST_COUNTERS 4
+
+/* A greedy packing depends on its choices among near equals, so it is tried as often as is cheap.
+ */
+#define MOST_ATTEMPTS 64
+#define PAIRS_BUDGET 16384
 
 struct event_sets VEC_OF(struct event_set);
 
@@ -16,6 +22,7 @@ struct packing {
 	struct event_sets wholes;  /* the metrics that fit in a group, until they are in one */
 	struct table_events loose; /* the events of those that do not */
 	struct event_sets groups;
+	uint64_t seed; /* 0 for the plain greedy choice */
 };
 
 static void packing_free(struct packing *packing)
@@ -43,6 +50,28 @@ static bool add_metric(const struct packing *packing, struct event_set *set,
 	return event_set_cost(set, &packing->counters) != DOES_NOT_FIT;
 }
 
+static bool contains(const struct event_set *set, const struct event_set *part)
+{
+	for (size_t i = 0; i < part->len; i++)
+		if (!event_set_has(set, part->at[i]))
+			return false;
+	return true;
+}
+
+/* A whole that is part of another needs no place of its own. */
+static int want_whole(struct packing *packing, const struct event_set *set)
+{
+	struct event_sets *wholes = &packing->wholes;
+
+	for (size_t i = wholes->len; i > 0; i--) {
+		if (contains(&wholes->at[i - 1], set))
+			return 0;
+		if (contains(set, &wholes->at[i - 1]))
+			wholes->at[i - 1] = wholes->at[--wholes->len];
+	}
+	return set->len ? vec_push(wholes, *set) : 0;
+}
+
 /* The events of the levels down to @level as one whole, if they fit: then their sums hold. */
 static int want_levels(struct packing *packing, const struct metric_list *metrics,
 		       const struct core_type *core, unsigned int level)
@@ -53,7 +82,7 @@ static int want_levels(struct packing *packing, const struct metric_list *metric
 		if ((*metric)->level && (*metric)->level <= level &&
 		    !add_metric(packing, &set, *metric, core))
 			return 0;
-	return set.len ? vec_push(&packing->wholes, set) : 0;
+	return want_whole(packing, &set);
 }
 
 static int want_metric(struct packing *packing, const struct metric *metric,
@@ -62,7 +91,7 @@ static int want_metric(struct packing *packing, const struct metric *metric,
 	struct event_set set = { 0 };
 
 	if (add_metric(packing, &set, metric, core))
-		return set.len ? vec_push(&packing->wholes, set) : 0;
+		return want_whole(packing, &set);
 	vec_for_each(event, &metric->events)
 		if ((*event)->core == core && vec_push(&packing->loose, *event) < 0)
 			return -ENOMEM;
@@ -81,8 +110,8 @@ static int join(const struct packing *packing, const struct event_set *group,
 }
 
 /*
- * Moves into @group the whole that saves most counters by sharing its events; of equals the
- * costliest, since cheap ones fill gaps later. False if none fits.
+ * Moves into @group the whole that saves most counters by sharing its events, favouring costly
+ * ones, since cheap ones fill gaps later. False if none fits.
  */
 static bool take_best_whole(struct packing *packing, struct event_set *group)
 {
@@ -96,7 +125,10 @@ static bool take_best_whole(struct packing *packing, struct event_set *group)
 			continue;
 
 		int own = event_set_cost(whole, &packing->counters);
-		int score = (before + own - cost) * EVENT_SET_LIMIT + own;
+		int score = 4 * (before + own - cost) + own;
+
+		if (packing->seed)
+			score += (int)(hash_u64(packing->seed++) % 8);
 
 		if (score > best_score) {
 			best_score = score;
@@ -108,14 +140,6 @@ static bool take_best_whole(struct packing *packing, struct event_set *group)
 		return false;
 	*group = best_joined;
 	*best = packing->wholes.at[--packing->wholes.len];
-	return true;
-}
-
-static bool contains(const struct event_set *group, const struct event_set *whole)
-{
-	for (size_t i = 0; i < whole->len; i++)
-		if (!event_set_has(group, whole->at[i]))
-			return false;
 	return true;
 }
 
@@ -163,6 +187,40 @@ static int strictest_first(const void *a, const void *b)
 
 	return compare_numbers(strictness(second), strictness(first)) ?:
 		       compare_numbers(first->index, second->index);
+}
+
+/* Packs a copy of the wholes, and the loose events, into the empty groups of @trial. */
+static int pack(const struct packing *wanted, struct packing *trial)
+{
+	int status = 0;
+
+	vec_for_each(whole, &wanted->wholes)
+		status = status ?: vec_push(&trial->wholes, *whole);
+	status = status ?: pack_wholes(trial);
+	vec_for_each(event, &wanted->loose)
+		status = status ?: place_event(trial, *event);
+	return status;
+}
+
+static int pack_best(struct packing *packing)
+{
+	size_t pairs = packing->wholes.len * packing->wholes.len + packing->loose.len + 1;
+	size_t attempts = min_of(PAIRS_BUDGET / pairs + 1, (size_t)MOST_ATTEMPTS);
+
+	vec_sort(&packing->loose, strictest_first);
+	for (size_t i = 0; i < attempts && packing->groups.len != 1; i++) {
+		auto_call(packing_free) struct packing trial = { packing->counters, packing->slots,
+								 .seed = i << 32 };
+
+		if (pack(packing, &trial) < 0)
+			return -ENOMEM;
+		if (i && trial.groups.len >= packing->groups.len)
+			continue;
+		vec_free(&packing->groups);
+		packing->groups = trial.groups;
+		trial.groups = (struct event_sets){ 0 };
+	}
+	return 0;
 }
 
 static int add_group(struct plan *plan, const struct event_set *set)
@@ -221,10 +279,7 @@ static int plan_core(struct tables *tables, const struct core_type *core,
 
 	vec_for_each(metric, metrics)
 		status = status ?: want_metric(&packing, *metric, core);
-	status = status ?: pack_wholes(&packing);
-	vec_sort(&packing.loose, strictest_first);
-	vec_for_each(event, &packing.loose)
-		status = status ?: place_event(&packing, *event);
+	status = status ?: pack_best(&packing);
 	vec_for_each(group, &packing.groups)
 		status = status ?: add_group(plan, group);
 	return status;

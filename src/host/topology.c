@@ -33,3 +33,9 @@ struct cpu_place topology_place(int cpu)
 				   .core = read_id(cpu, "core_id"),
 				   .node = find_node(cpu) };
 }
+
+void topology_siblings(int cpu, struct ids *siblings)
+{
+	host_read_ids(siblings, HOST_SYS, "devices/system/cpu/cpu%d/topology/thread_siblings_list",
+		      cpu);
+}

@@ -1,6 +1,8 @@
 /* Where a CPU is in the machine. */
 #pragma once
 
+#include "base/text.h"
+
 /* Each is 0 where the kernel does not say. */
 struct cpu_place {
 	int socket;
@@ -11,3 +13,6 @@ struct cpu_place {
 
 /* Only an online CPU has a place. */
 struct cpu_place topology_place(int cpu);
+
+/* Adds the CPUs that share a core with @cpu, and itself, to @siblings. */
+void topology_siblings(int cpu, struct ids *siblings);

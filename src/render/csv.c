@@ -71,9 +71,9 @@ static int collect_keys(struct csv *csv, const char *table, const struct row *ro
 	return 0;
 }
 
-static void write_text(FILE *out, const char *text)
+void csv_write_text(FILE *out, const char *text, const char *separator)
 {
-	bool quoted = strpbrk(text, ",;\"\r\n\t");
+	bool quoted = strpbrk(text, ",;\"\r\n\t") || strstr(text, separator);
 
 	if (quoted)
 		fputc('"', out);
@@ -112,7 +112,7 @@ static void write_field(FILE *out, const struct field *field)
 		fprintf(out, "%.15g", field->real);
 		break;
 	case FIELD_TEXT:
-		write_text(out, field->text);
+		csv_write_text(out, field->text, ",");
 		break;
 	default:
 		break;
@@ -121,7 +121,7 @@ static void write_field(FILE *out, const struct field *field)
 
 static int write_row(struct csv *csv, const char *table, const struct row *row)
 {
-	write_text(csv->out, table);
+	csv_write_text(csv->out, table, ",");
 	vec_for_each(key, &csv->keys) {
 		fputc(',', csv->out);
 		write_field(csv->out, row_field(row, *key));
@@ -140,7 +140,7 @@ static int render_csv(const struct result *result, const struct render_options *
 		fputs("table", out);
 		vec_for_each(key, &csv.keys) {
 			fputc(',', out);
-			write_text(out, *key);
+			csv_write_text(out, *key, ",");
 		}
 		fputc('\n', out);
 		visit_result(&csv, result, write_row);

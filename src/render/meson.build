@@ -34,4 +34,7 @@ command_sources += files(
   'text/text.c',
   'text/time.c',
   'text/top.c',
+  'text/topdown.c',
+  'topdown_rows.c',
+  'toplev.c',
 )

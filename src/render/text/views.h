@@ -28,6 +28,8 @@ void view_top(struct screen *screen, const struct result *result,
 	      const struct render_options *options);
 void view_pack(struct screen *screen, const struct result *result,
 	       const struct render_options *options);
+void view_topdown(struct screen *screen, const struct result *result,
+		  const struct render_options *options);
 
 /* Sections that several views share. Each prints nothing if its table is empty. */
 
@@ -43,6 +45,10 @@ void section_counts(struct screen *screen, const struct result *result);
 
 /* A table for each region and function. */
 void section_regions(struct screen *screen, const struct result *result);
+
+/* The top-down trees; a line for each if there are many. */
+void section_topdown(struct screen *screen, const struct result *result,
+		     const struct render_options *options);
 
 /* Where the time went. @rows is 0 for the few that matter. */
 void section_time(struct screen *screen, const struct result *result);
