@@ -80,6 +80,27 @@ static void settle_core_types(struct tables *tables, struct measured *measured, 
 					 measured->counts.len - first);
 }
 
+static double enabled_ns(const struct measured_count *count)
+{
+	return count->running_ns * 100 / count->running_percent;
+}
+
+/* Groups are started and read one after another, so each covers a slightly different time. */
+static void align_times(struct measured *measured, size_t first)
+{
+	const struct measured_count *model = NULL;
+
+	for (size_t i = first; i < measured->counts.len; i++) {
+		struct measured_count *count = &measured->counts.at[i];
+
+		if (!count->event->core || !(enabled_ns(count) > 0))
+			continue;
+		if (!model || model->event->core != count->event->core)
+			model = count;
+		count->value.number *= enabled_ns(model) / enabled_ns(count);
+	}
+}
+
 static size_t next_group(const struct measured *measured)
 {
 	return measured->counts.len ? measured->counts.at[measured->counts.len - 1].group + 1 : 0;
@@ -111,6 +132,7 @@ int take_planned(struct tables *tables, const struct plan *plan, const struct ta
 				return -ENOMEM;
 		}
 	}
+	align_times(measured, first);
 	settle_core_types(tables, measured, first);
 	return 0;
 }
