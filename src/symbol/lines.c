@@ -14,7 +14,7 @@ void lines_free(struct lines *lines)
 	if (!lines)
 		return;
 	vec_for_each(unit, &lines->units)
-		vec_free(&(*unit)->scopes);
+		unit_free(*unit);
 	vec_free(&lines->units);
 	vec_free(&lines->unit_ranges);
 	dwarf_end(lines->dwarf);

@@ -19,7 +19,8 @@ struct unit {
 	Dwarf_Die die; /* of split DWARF, the skeleton, which has the lines */
 	Dwarf_Die top; /* once it is read: the one that has the functions */
 	bool is_read;
-	struct ranges scopes; /* the functions and inlined calls, by address */
+	struct ranges functions; /* by address */
+	bool has_nested;	 /* also those that are declared inside others */
 	Dwarf_Files *files;
 	const char **paths; /* made when needed, by a file's index */
 	size_t file_count;
@@ -29,6 +30,7 @@ struct unit {
 Dwarf *binary_dwarf(struct binary *binary);
 
 void lines_free(struct lines *lines);
+void unit_free(struct unit *unit);
 
 /* Adds the address ranges of @die to @ranges. How many there were, or -ENOMEM. */
 int lines_add_ranges(struct ranges *ranges, Dwarf_Die *die, void *item, uint32_t rank);

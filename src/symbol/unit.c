@@ -14,6 +14,8 @@ struct scope {
 	Dwarf_Die die;
 	struct scope *inlined_in;
 	const struct source_frame *call; /* the line in @inlined_in, once it is known */
+	struct ranges calls; /* of a function: those inlined in it at any depth, by address */
+	bool has_calls;
 };
 
 static const char *string_attribute(Dwarf_Die *die, unsigned int name)
@@ -32,35 +34,56 @@ static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned int name)
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : 0;
 }
 
-/* Gives 1 and makes it *@scope if @die has code, 0 if it has none, or -ENOMEM. */
-static int add_scope(struct arena *arena, struct unit *unit, Dwarf_Die *die, struct scope **scope,
-		     uint32_t depth)
+/* Makes it *@scope if @die has code. 0 or -ENOMEM. */
+static int add_scope(struct arena *arena, struct ranges *ranges, Dwarf_Die *die,
+		     struct scope **scope, uint32_t depth)
 {
-	size_t first = unit->scopes.len;
-	int count = lines_add_ranges(&unit->scopes, die, NULL, depth);
+	size_t first = ranges->len;
+	int count = lines_add_ranges(ranges, die, NULL, depth);
 
 	if (count <= 0)
 		return count;
 
 	struct scope *added = arena_alloc(arena, sizeof(*added));
 
-	if (!added)
+	if (!added) {
+		ranges->len = first;
 		return -ENOMEM;
-	added->die = *die;
-	added->inlined_in = dwarf_tag(die) == DW_TAG_inlined_subroutine ? *scope : NULL;
-	for (size_t i = first; i < unit->scopes.len; i++)
-		unit->scopes.at[i].item = added;
+	}
+	*added = (struct scope){ *die, .inlined_in = *scope };
+	for (size_t i = first; i < ranges->len; i++)
+		ranges->at[i].item = added;
 	*scope = added;
-	return 1;
+	return 0;
 }
 
-/*
- * Goes everywhere, since gcc puts the code of a lambda inside a class inside a function.
- * @outer is NULL outside functions, and inside those that the linker discarded.
- */
+/* Adds the functions that lie inside others if @nested, and otherwise the rest. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is limited
-static int index_scopes(struct arena *arena, struct unit *unit, Dwarf_Die *parent,
-			struct scope *outer, uint32_t depth)
+static int index_functions(struct arena *arena, struct ranges *functions, Dwarf_Die *parent,
+			   bool nested, bool inside, uint32_t depth)
+{
+	Dwarf_Die die;
+
+	if (depth > NESTING_LIMIT || dwarf_child(parent, &die) != 0)
+		return 0;
+	do {
+		bool is_function = dwarf_tag(&die) == DW_TAG_subprogram;
+		struct scope *scope = NULL;
+
+		if (is_function && inside == nested &&
+		    add_scope(arena, functions, &die, &scope, depth) < 0)
+			return -ENOMEM;
+		if ((nested || !is_function) &&
+		    index_functions(arena, functions, &die, nested, inside || is_function,
+				    depth + 1) < 0)
+			return -ENOMEM;
+	} while (dwarf_siblingof(&die, &die) == 0);
+	return 0;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the depth is limited
+static int index_calls(struct arena *arena, struct ranges *calls, Dwarf_Die *parent,
+		       struct scope *outer, uint32_t depth)
 {
 	Dwarf_Die die;
 
@@ -68,15 +91,25 @@ static int index_scopes(struct arena *arena, struct unit *unit, Dwarf_Die *paren
 		return 0;
 	do {
 		int tag = dwarf_tag(&die);
-		struct scope *scope = tag == DW_TAG_subprogram ? NULL : outer;
+		struct scope *scope = outer;
 
-		if ((tag == DW_TAG_subprogram || (tag == DW_TAG_inlined_subroutine && outer)) &&
-		    add_scope(arena, unit, &die, &scope, depth) < 0)
+		if (tag == DW_TAG_inlined_subroutine &&
+		    add_scope(arena, calls, &die, &scope, depth) < 0)
 			return -ENOMEM;
-		if (index_scopes(arena, unit, &die, scope, depth + 1) < 0)
+		if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block ||
+		     tag == DW_TAG_try_block || tag == DW_TAG_catch_block) &&
+		    index_calls(arena, calls, &die, scope, depth + 1) < 0)
 			return -ENOMEM;
 	} while (dwarf_siblingof(&die, &die) == 0);
 	return 0;
+}
+
+/* Out of memory, an index is merely incomplete. */
+static void add_functions(struct arena *arena, struct unit *unit, bool nested)
+{
+	index_functions(arena, &unit->functions, &unit->top, nested, false, 0);
+	ranges_sort(&unit->functions);
+	ranges_link(&unit->functions);
 }
 
 static bool is_special_file(const char *outer, const char *directory, const char *name)
@@ -118,10 +151,7 @@ static void read_unit(struct binary *binary, struct unit *unit)
 		top = unit->die;
 	}
 	unit->top = top;
-	if (index_scopes(arena, unit, &top, NULL, 0) < 0)
-		vec_free(&unit->scopes);
-	ranges_sort(&unit->scopes);
-	ranges_link(&unit->scopes);
+	add_functions(arena, unit, false);
 }
 
 Dwarf_Die *unit_top(struct binary *binary, struct unit *unit)
@@ -131,20 +161,46 @@ Dwarf_Die *unit_top(struct binary *binary, struct unit *unit)
 	return &unit->top;
 }
 
+/* Looks inside functions only if it must: gcc puts a lambda's code in a class in a function. */
+static struct scope *find_function(struct binary *binary, struct unit *unit, uint64_t address)
+{
+	unit_top(binary, unit);
+	if (!unit->has_nested && !ranges_find(&unit->functions, address)) {
+		unit->has_nested = true;
+		add_functions(&binary->store->arena, unit, true);
+	}
+	return ranges_find(&unit->functions, address);
+}
+
+static struct scope *find_scope(struct binary *binary, struct unit *unit, uint64_t address)
+{
+	struct scope *function = find_function(binary, unit, address);
+
+	if (!function)
+		return NULL;
+	if (!function->has_calls) {
+		function->has_calls = true;
+		index_calls(&binary->store->arena, &function->calls, &function->die, function, 0);
+		ranges_sort(&function->calls);
+		ranges_link(&function->calls);
+	}
+	return ranges_find(&function->calls, address) ?: function;
+}
+
 Dwarf_Die *binary_function_die(struct binary *binary, uint64_t address)
 {
 	struct unit *unit =
 		binary_dwarf(binary) ? ranges_find(&binary->lines->unit_ranges, address) : NULL;
+	struct scope *function = unit ? find_function(binary, unit, address) : NULL;
 
-	if (!unit)
-		return NULL;
-	unit_top(binary, unit);
+	return function ? &function->die : NULL;
+}
 
-	struct scope *scope = ranges_find(&unit->scopes, address);
-
-	while (scope && scope->inlined_in)
-		scope = scope->inlined_in;
-	return scope ? &scope->die : NULL;
+void unit_free(struct unit *unit)
+{
+	vec_for_each(range, &unit->functions)
+		vec_free(&((struct scope *)range->item)->calls);
+	vec_free(&unit->functions);
 }
 
 static const char *file_path(struct symbols *store, struct unit *unit, size_t index)
@@ -178,7 +234,7 @@ static const char *scope_name(struct symbols *store, struct scope *scope)
 }
 
 /* A line of @scope, which may be NULL, with the calls that lead to it. */
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than index_scopes()
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than index_calls()
 static const struct source_frame *new_frame(struct symbols *store, struct unit *unit,
 					    struct scope *scope, size_t file, unsigned int line)
 {
@@ -211,6 +267,6 @@ const struct source_frame *unit_frame(struct binary *binary, struct unit *unit, 
 
 	if (dwarf_line_file(row, &files, &file) < 0 || dwarf_lineno(row, &line) < 0)
 		return NULL;
-	return new_frame(binary->store, unit, ranges_find(&unit->scopes, address), file,
+	return new_frame(binary->store, unit, find_scope(binary, unit, address), file,
 			 (unsigned int)line);
 }

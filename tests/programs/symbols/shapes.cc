@@ -22,8 +22,9 @@ static inline int twice(int number)
 __attribute__((noinline)) int walk(const char *text)
 {
 	auto step = [](int sum, char letter) { return twice(sum) ^ letter; };
+	auto apart = [](int sum) __attribute__((noinline)) { return twice(sum) / 3; };
 
-	return std::accumulate(text, text + strlen(text), 0, step);
+	return apart(std::accumulate(text, text + strlen(text), 0, step));
 }
 }
 
