@@ -12,6 +12,7 @@ ROUNDS = 15
 WORKLOADS: dict[str, Command] = {
     "hot-loop": [BUILD / "examples/hot-loop"],
     "Python": [sys.executable, "-c", "sum(i * i % 7 for i in range(10_000_000))"],
+    "g++": ["g++", "-O2", "-fsyntax-only", "-xc++", "-include", "bits/stdc++.h", "/dev/null"],
 }
 # Runs its arguments, and prints when they began and ended.
 STOPWATCH = ["bash", "-ec", 'LC_ALL=C; s=$EPOCHREALTIME; "$@" >/dev/null; echo $s $EPOCHREALTIME',

@@ -1,11 +1,14 @@
 # Each name is a fuzz target, built from NAME.c as fuzz-NAME.
 fuzz_targets = [
+  'elf',
   'formula',
   'events',
   'perf_stat',
+  'pack',
   'profile_options',
   'recording',
   'stored_result',
+  'symbol_lists',
   'table_files',
 ]
 

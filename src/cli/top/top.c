@@ -8,11 +8,13 @@
 #include "cli/top/live.h"
 #include "host/access.h"
 #include "host/files.h"
+#include "host/task.h"
 #include "render/terminal/terminal.h"
 
 #define DEFAULT_DELAY_NS NS_PER_S
 #define DEFAULT_WINDOW_NS (10 * NS_PER_S)
 #define DEFAULT_FREQUENCY 1000
+#define LISTING_ATTEMPTS 5
 
 #define AT(member) offsetof(struct top_arguments, member)
 
@@ -68,7 +70,7 @@ static int list_own_processes(struct ids *own)
 		struct stat file;
 
 		if (status == 0 && *pid != getpid() && fstat(fd, &file) == 0 &&
-		    file.st_uid == geteuid())
+		    file.st_uid == geteuid() && !task_has_ended((struct task_id){ *pid }))
 			status = vec_push(own, *pid);
 	}
 	return status;
@@ -95,14 +97,21 @@ static int open_everything(struct top *top, const struct capture_requests *reque
 	int status = open_target(top, requests, err);
 
 	if ((status != -EACCES && status != -EPERM) || paranoia <= ACCESS_SYSTEM ||
-	    paranoia > ACCESS_USER || access_filtered() || list_own_processes(&spec->pids) < 0 ||
-	    !spec->pids.len)
+	    paranoia > ACCESS_USER || access_filtered())
 		return status;
 	result_note(top->result, "only your own processes are watched", err->message, err->remedy);
-	if (top->target)
-		target_free(take_pointer(top->target));
 	spec->all_cpus = false;
-	return open_target(top, requests, err);
+	/* One of them may end between the listing and the opening. */
+	for (int attempt = 0; attempt < LISTING_ATTEMPTS && (!attempt || status == -ESRCH);
+	     attempt++) {
+		if (top->target)
+			target_free(take_pointer(top->target));
+		spec->pids.len = 0;
+		if (list_own_processes(&spec->pids) < 0 || !spec->pids.len)
+			break;
+		status = open_target(top, requests, err);
+	}
+	return status;
 }
 
 static bool names_target(const struct target_spec *spec, char **words)

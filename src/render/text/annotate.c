@@ -79,13 +79,14 @@ static void draw_shares(const struct listing *listing, const struct row *row)
 static void draw_headings(const struct listing *listing, int width, const char *number,
 			  const char *what)
 {
-	screen_end_line(listing->screen);
-	screen_printf(listing->screen, STYLE_FAINT, "  Self %s%*s  ",
-		      listing->has_calls ? " Calls " : "", width, number);
-	screen_cell(
-		listing->screen, STYLE_FAINT, FIT_PATH,
-		min_of(screen_text_width(what), listing->screen->width - listing->screen->column),
-		what);
+	struct screen *screen = listing->screen;
+
+	screen_end_line(screen);
+	screen_printf(screen, STYLE_FAINT, "  Self %s%*s", listing->has_calls ? " Calls " : "",
+		      width, number);
+	screen_space(screen, 2);
+	screen_cell(screen, STYLE_FAINT, FIT_PATH,
+		    min_of(screen_text_width(what), screen->width - screen->column), what);
 }
 
 static void draw_gap(const struct listing *listing, int width)
