@@ -60,6 +60,16 @@ int output_open(struct output *output, const struct output_options *options, boo
 	return 0;
 }
 
+int output_begin(struct output *output, struct tacho_error *err)
+{
+	/* EINVAL: it is a pipe or a device. */
+	if (output->path && !output->begun && ftruncate(fileno(output->stream), 0) < 0 &&
+	    errno != EINVAL)
+		return error_errno(err, "cannot write %s", output->path);
+	output->begun = true;
+	return 0;
+}
+
 int output_write(struct output *output, const struct result *result,
 		 const struct render_options *options, struct tacho_error *err)
 {
@@ -68,11 +78,8 @@ int output_write(struct output *output, const struct result *result,
 
 	if (result_status(result) < 0)
 		return error_no_memory(err);
-	/* EINVAL: it is a pipe or a device. */
-	if (output->path && !output->begun && ftruncate(fileno(output->stream), 0) < 0 &&
-	    errno != EINVAL)
-		return error_errno(err, "cannot write %s", name);
-	output->begun = true;
+	if (output_begin(output, err) < 0)
+		return -EIO;
 
 	int status =
 		output->format->render(result, options ? options : &defaults, output->stream, err);

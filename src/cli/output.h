@@ -30,6 +30,9 @@ struct output {
 int output_open(struct output *output, const struct output_options *options, bool runs_command,
 		struct tacho_error *err);
 
+/* Empties the file, for a command that writes to the stream itself. Only the first call counts. */
+int output_begin(struct output *output, struct tacho_error *err);
+
 /* Renders and flushes @result. @options may be NULL. It may be called again, to append. */
 int output_write(struct output *output, const struct result *result,
 		 const struct render_options *options, struct tacho_error *err);

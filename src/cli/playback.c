@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/nearest.h"
+#include "cli/command.h"
 #include "cli/input.h"
 
 #define AT(member) offsetof(struct playback_options, member)
@@ -113,6 +114,23 @@ int playback_read_result(const struct playback *playback, struct result **result
 	if (text_equal(playback->path, "-") || access(playback->path, F_OK) < 0)
 		return 0;
 	return input_read_result(playback->path, result, err);
+}
+
+bool playback_filters_samples(const struct playback_options *options)
+{
+	return options->times.len || options->comms.len || options->dsos.len ||
+	       options->symbol_names.len || options->cpus.len || options->pids.len ||
+	       options->tids.len;
+}
+
+int playback_refuse_result(const struct playback *playback)
+{
+	struct tacho_error err;
+
+	error_describe(&err, EINVAL, "%s is a result, which cannot be sorted or filtered anew",
+		       playback->path);
+	error_remedy(&err, "give the recording that it was made from");
+	return fail_usage(&err);
 }
 
 int playback_check_output(const struct playback *playback, const char *path,

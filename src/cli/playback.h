@@ -36,6 +36,12 @@ int playback_prepare(struct playback *playback, const struct playback_options *o
 int playback_read_result(const struct playback *playback, struct result **result,
 			 struct tacho_error *err);
 
+/* Whether a filter other than --event is set: such a one needs samples, not a stored result. */
+bool playback_filters_samples(const struct playback_options *options);
+
+/* Says that a stored result has been summed up already, and gives the exit status. */
+int playback_refuse_result(const struct playback *playback);
+
 /* Refuses an output, which may be NULL, that would overwrite the input. */
 int playback_check_output(const struct playback *playback, const char *path,
 			  struct tacho_error *err);

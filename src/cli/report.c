@@ -2,16 +2,11 @@
 
 #include <float.h>
 
-#include "analysis/profile/call_tree.h"
+#include "analysis/profile/relatives.h"
 #include "base/error.h"
-#include "base/nearest.h"
 #include "cli/browse.h"
 #include "cli/command.h"
 #include "cli/output.h"
-
-/* How many of the hottest functions "-g callee" shows the callers of. */
-#define FUNCTIONS_WITH_CALLERS 5
-#define THEIR_LEAST_PERCENT 1.0
 
 struct call_options {
 	bool none;
@@ -182,70 +177,6 @@ static struct profile_options choose_profile(const struct report_arguments *argu
 	return options;
 }
 
-static int refuse_function(const struct table *trees, const char *symbol, struct tacho_error *err)
-{
-	struct nearest nearest = { .typed = symbol };
-
-	for (size_t i = 0; i < table_length(trees); i++) {
-		const struct table *frames = row_find_table(table_row(trees, i), "frames");
-
-		for (size_t j = 0; j < table_length(frames); j++)
-			if (row_text(table_row(frames, j), "symbol"))
-				nearest_offer(&nearest, row_text(table_row(frames, j), "symbol"));
-	}
-	error_describe(err, ENOENT, "no stack holds the function '%s'", symbol);
-	nearest_remedy(&nearest, "", "'tacho report --children' lists the functions", err);
-	return -ENOENT;
-}
-
-static int add_relatives(struct result *result, const char *symbol, enum relation relation,
-			 double percent_limit, struct tacho_error *err)
-{
-	const struct table *trees = result_find_table(result, "call_trees");
-	struct table *table =
-		result_table(result, relation == RELATION_CALLERS ? "callers" : "callees");
-	int found = 0;
-
-	for (size_t i = 0; i < table_length(trees); i++) {
-		auto_call_tree struct call_tree tree = { 0 };
-		int status = call_tree_load(&tree, table_row(trees, i), err);
-
-		if (status < 0)
-			return status;
-		status = call_tree_add_relatives(&tree, symbol, relation, false, percent_limit,
-						 table);
-		if (status < 0)
-			return error_no_memory(err);
-		found += status;
-	}
-	return found ? 0 : refuse_function(trees, symbol, err);
-}
-
-static int add_callers_of_hottest(struct result *result, double percent_limit,
-				  struct tacho_error *err)
-{
-	const struct row *stored = table_row(result_find_table(result, "call_trees"), 0);
-	const struct table *rows = result_find_table(result, "profile");
-	auto_call_tree struct call_tree tree = { 0 };
-	auto_call(intern_free) struct intern shown = { 0 };
-	int status = call_tree_load(&tree, stored, err);
-
-	for (size_t i = 0; status == 0 && stored && i < table_length(rows); i++) {
-		const char *symbol = row_text(table_row(rows, i), "symbol");
-		size_t count = shown.items.len;
-
-		if (!symbol || count == FUNCTIONS_WITH_CALLERS ||
-		    row_number(table_row(rows, i), "percent") < THEIR_LEAST_PERCENT)
-			continue;
-		if (!intern_string(&shown, symbol) ||
-		    (shown.items.len > count &&
-		     call_tree_add_relatives(&tree, symbol, RELATION_CALLERS, true, percent_limit,
-					     result_table(result, "callers")) < 0))
-			return error_no_memory(err);
-	}
-	return status;
-}
-
 static int add_all_relatives(const struct report_arguments *arguments, struct result *result,
 			     struct tacho_error *err)
 {
@@ -262,24 +193,21 @@ static int add_all_relatives(const struct report_arguments *arguments, struct re
 		return -ENODATA;
 	}
 	vec_for_each(symbol, &arguments->callers)
-		status = status ?: add_relatives(result, *symbol, RELATION_CALLERS, limit, err);
+		status = status ?: relatives_add(result, *symbol, RELATION_CALLERS, limit, err);
 	vec_for_each(symbol, &arguments->callees)
-		status = status ?: add_relatives(result, *symbol, RELATION_CALLEES, limit, err);
+		status = status ?: relatives_add(result, *symbol, RELATION_CALLEES, limit, err);
 	if (status == 0 && has_stacks && arguments->calls.from_callees)
-		status = add_callers_of_hottest(result, limit, err);
+		status = relatives_add_for_hottest(result, limit, err);
 	return status;
 }
 
 /* A stored result has been summed up already. */
 static bool needs_samples(const struct report_arguments *arguments)
 {
-	const struct playback_options *playback = &arguments->playback;
-
 	return arguments->profile.keys.count || arguments->profile.percent_limit ||
 	       arguments->children || arguments->no_children || arguments->no_inline ||
-	       arguments->branches || playback->times.len || playback->events.len ||
-	       playback->comms.len || playback->dsos.len || playback->symbol_names.len ||
-	       playback->cpus.len || playback->pids.len || playback->tids.len;
+	       arguments->branches || arguments->playback.events.len ||
+	       playback_filters_samples(&arguments->playback);
 }
 
 /* Any option that shapes the text asks for the text. */
@@ -315,13 +243,8 @@ static int run_report(void *context, char **words)
 
 	int stored = playback_read_result(&playback, &result, &err);
 
-	if (stored > 0 && needs_samples(arguments)) {
-		error_describe(&err, EINVAL,
-			       "%s is a result, which cannot be sorted or filtered anew",
-			       playback.path);
-		error_remedy(&err, "give the recording that it was made from");
-		return fail_usage(&err);
-	}
+	if (stored > 0 && needs_samples(arguments))
+		return playback_refuse_result(&playback);
 	if (stored == 0)
 		result = result_new("report");
 

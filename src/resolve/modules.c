@@ -80,6 +80,7 @@ int modules_map(struct modules *modules, const struct record *record, struct map
 	const struct record_map *map = &record->map;
 	struct module module;
 
+	memset(&module, 0, sizeof(module)); /* its padding is part of a key */
 	*mapping = (struct mapping){
 		.start = map->start,
 		.end = map->start + min_of(map->size, UINT64_MAX - map->start),
@@ -93,6 +94,7 @@ int modules_map(struct modules *modules, const struct record *record, struct map
 	if (!mapping->path || !map->executable)
 		return mapping->path ? 0 : -ENOMEM;
 	if (record_in_kernel(record)) {
+		module.in_kernel = true;
 		module.binary = kernel_binary(modules, map);
 		module.name = module.path = kernel_name(modules, map->path);
 		if (!map->size && text_after(map->path, RECORDED_KERNEL))

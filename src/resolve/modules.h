@@ -9,6 +9,7 @@ struct module {
 	const char *name;      /* "libc.so.6", "[ext4]"; equal names are equal pointers */
 	const char *path;      /* of its file, or else its name */
 	struct binary *binary; /* where its functions and lines are found */
+	bool in_kernel;
 };
 
 /* Set the first three, and leave the rest zero. */

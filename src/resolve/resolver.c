@@ -2,6 +2,21 @@
 
 #include "base/error.h"
 #include "base/figure.h"
+#include "base/text.h"
+
+const char *sample_wait(const struct sample *sample, const char *event)
+{
+	struct span raw = sample->record->sample.raw;
+	struct cursor c = cursor_over(raw.bytes, raw.size, 0);
+
+	if (!raw.size || !text_equal(event, RECORDED_OFF_CPU))
+		return NULL;
+	cursor_take(&c, sizeof(uint32_t));
+
+	const char *text = cursor_string(&c);
+
+	return *text ? text : NULL;
+}
 
 bool resolver_has_callers(const struct perf_event_attr *attr)
 {

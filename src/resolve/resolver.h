@@ -16,6 +16,9 @@ struct sample {
 	const struct chain *chain;   /* the addresses of that stack */
 };
 
+/* What a sample of the event called @event waited on, borrowed; NULL unless it is off-CPU. */
+const char *sample_wait(const struct sample *sample, const char *event);
+
 struct sample_sink {
 	/* 0 or -ENOMEM. */
 	int (*take)(void *context, const struct sample *sample);

@@ -27,6 +27,18 @@ static inline const struct source_frame *frame_source(const struct frame *frame)
 	return frame->module ? binary_source(frame->module->binary, frame->place) : NULL;
 }
 
+/*
+ * The user's own line and the calls that inlined it, if the caller wants @lines or @inlined calls.
+ * The kernel's debug information is too large to read for the second alone.
+ */
+static inline const struct source_frame *frame_own_source(const struct frame *frame, bool lines,
+							  bool inlined)
+{
+	if (!lines && (!inlined || !frame->module || frame->module->in_kernel))
+		return NULL;
+	return source_own_frame(frame_source(frame));
+}
+
 struct stack {
 	uint32_t caller;
 	uint32_t frame;

@@ -37,17 +37,3 @@ static inline void call_tree_free(struct call_tree *tree)
 
 /* What a frame is called: its function, command or wait, or else its binary. Never NULL. */
 const char *call_frame_name(const struct row *frame);
-
-enum relation {
-	RELATION_CALLERS,
-	RELATION_CALLEES,
-};
-
-/*
- * Adds to @table the callers or callees of the function @symbol, as the rows of a tree that starts
- * with it at depth 0. With @self_only, the callers of its own code alone. It leaves out branches
- * below @percent_limit. 1, 0 if no stack holds the function, or -ENOMEM.
- */
-int call_tree_add_relatives(const struct call_tree *tree, const char *symbol,
-			    enum relation relation, bool self_only, double percent_limit,
-			    struct table *table);

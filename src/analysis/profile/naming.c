@@ -4,6 +4,7 @@
 struct frame_labels {
 	uint32_t first;
 	uint32_t count; /* 0 until they are looked up */
+	bool nameless;
 };
 
 static bool has_key(const struct naming *naming, enum profile_key key)
@@ -39,10 +40,8 @@ static int look_up_frame(struct naming *naming, const struct frame *frame)
 {
 	struct function *function = has_key(naming, PROFILE_SYMBOL) ? frame_function(frame) : NULL;
 	const struct source_frame *source =
-		naming->with_inlined || naming->key_bits & LINE_KEYS ? frame_source(frame) : NULL;
+		frame_own_source(frame, naming->key_bits & LINE_KEYS, naming->with_inlined);
 
-	if (!naming->with_inlined)
-		source = source_own_frame(source);
 	for (; naming->with_inlined && source && source->caller; source = source->caller)
 		if (source->function &&
 		    add_frame_label(naming, frame, source->function, source, true) < 0)
@@ -62,7 +61,14 @@ static int64_t frame_child(struct naming *naming, int64_t parent, uint32_t frame
 		    0)
 			return -ENOMEM;
 		labels->count = (uint32_t)naming->frame_labels.len - labels->first;
+		labels->nameless =
+			!naming_label(naming, naming->frame_labels.at[labels->first])->symbol;
 	}
+	/* A run of frames that cannot be told apart would only look like a recursion. */
+	if (labels->nameless && parent > 0 &&
+	    naming->tree.nodes.at[parent].depth >= NAMING_FRAMES &&
+	    naming->tree.nodes.at[parent].label == naming->frame_labels.at[labels->first])
+		return parent;
 	for (uint32_t i = labels->count; i-- > 0;)
 		parent = tree_child(&naming->tree, parent,
 				    naming->frame_labels.at[labels->first + i]);

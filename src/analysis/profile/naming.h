@@ -30,7 +30,7 @@ enum naming_depth {
 struct naming {
 	struct profile *profile;
 	unsigned int key_bits;
-	bool with_inlined; /* each then has its own line; otherwise a frame has the user's own */
+	bool with_inlined; /* but never those of a library, inside the user's own line */
 	bool wait_is_leaf; /* what a thread waited on is a frame, and no key */
 	struct tree tree;  /* finished */
 	struct intern labels;

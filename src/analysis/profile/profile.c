@@ -24,28 +24,15 @@ static const struct thread *counted_thread(struct profile *profile, const struct
 	return first ? first->pointer : thread;
 }
 
-static int find_wait(struct profile *profile, const struct sample *sample, const char **wait)
-{
-	struct span raw = sample->record->sample.raw;
-	struct cursor c = cursor_over(raw.bytes, raw.size, 0);
-
-	if (!raw.size || !text_equal(profile_event_name(profile, sample->event), RECORDED_OFF_CPU))
-		return 0;
-	cursor_take(&c, sizeof(uint32_t));
-
-	const char *text = cursor_string(&c);
-
-	return *text && !(*wait = intern_string(&profile->waits, text)) ? -ENOMEM : 0;
-}
-
 static int64_t find_origin(struct profile *profile, const struct sample *sample)
 {
 	const struct record *record = sample->record;
+	const char *wait = sample_wait(sample, profile_event_name(profile, sample->event));
 	struct origin origin = { sample->event, -1, counted_thread(profile, sample->thread) };
 
 	if (profile->key_bits & KEY_BIT(PROFILE_CPU) && record->fields & PERF_SAMPLE_CPU)
 		origin.cpu = (int32_t)record->cpu;
-	if (find_wait(profile, sample, &origin.wait) < 0)
+	if (wait && !(origin.wait = intern_string(&profile->waits, wait)))
 		return -ENOMEM;
 	if (profile->last_origin_id < 0 ||
 	    memcmp(&origin, &profile->last_origin, sizeof(origin)) != 0) {

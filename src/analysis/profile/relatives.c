@@ -1,6 +1,13 @@
-/* The callers and the callees of one function. */
+#include "analysis/profile/relatives.h"
+
 #include "analysis/profile/call_tree.h"
+#include "base/error.h"
+#include "base/intern.h"
+#include "base/nearest.h"
 #include "base/text.h"
+
+#define FUNCTIONS_WITH_CALLERS 5
+#define THEIR_LEAST_PERCENT 1.0
 
 /* What is known of each frame of the tree. */
 enum frame_flag {
@@ -99,9 +106,9 @@ static int search_tree(struct search *search, enum relation relation, bool self_
 	return status < 0 ? status : tree_finish(&search->found);
 }
 
-int call_tree_add_relatives(const struct call_tree *tree, const char *symbol,
-			    enum relation relation, bool self_only, double percent_limit,
-			    struct table *table)
+/* With @self_only, the callers of its own code alone. 1, 0 if no stack holds it, or -ENOMEM. */
+static int add_rows(const struct call_tree *tree, const char *symbol, enum relation relation,
+		    bool self_only, double percent_limit, struct table *table)
 {
 	auto_call(search_free) struct search search = { tree->tree.nodes.at };
 
@@ -127,4 +134,66 @@ int call_tree_add_relatives(const struct call_tree *tree, const char *symbol,
 		row_set_real(row, "percent", percent);
 	}
 	return root->size > 1;
+}
+
+static int refuse_function(const struct table *trees, const char *symbol, struct tacho_error *err)
+{
+	struct nearest nearest = { .typed = symbol };
+
+	for (size_t i = 0; i < table_length(trees); i++) {
+		const struct table *frames = row_find_table(table_row(trees, i), "frames");
+
+		for (size_t j = 0; j < table_length(frames); j++)
+			if (row_text(table_row(frames, j), "symbol"))
+				nearest_offer(&nearest, row_text(table_row(frames, j), "symbol"));
+	}
+	error_describe(err, ENOENT, "no stack holds the function '%s'", symbol);
+	nearest_remedy(&nearest, "", "'tacho report --children' lists the functions", err);
+	return -ENOENT;
+}
+
+int relatives_add(struct result *result, const char *symbol, enum relation relation,
+		  double percent_limit, struct tacho_error *err)
+{
+	const struct table *trees = result_find_table(result, "call_trees");
+	struct table *table =
+		result_table(result, relation == RELATION_CALLERS ? "callers" : "callees");
+	int found = 0;
+
+	for (size_t i = 0; i < table_length(trees); i++) {
+		auto_call_tree struct call_tree tree = { 0 };
+		int status = call_tree_load(&tree, table_row(trees, i), err);
+
+		if (status < 0)
+			return status;
+		status = add_rows(&tree, symbol, relation, false, percent_limit, table);
+		if (status < 0)
+			return error_no_memory(err);
+		found += status;
+	}
+	return found ? 0 : refuse_function(trees, symbol, err);
+}
+
+int relatives_add_for_hottest(struct result *result, double percent_limit, struct tacho_error *err)
+{
+	const struct row *stored = table_row(result_find_table(result, "call_trees"), 0);
+	const struct table *rows = result_find_table(result, "profile");
+	auto_call_tree struct call_tree tree = { 0 };
+	auto_call(intern_free) struct intern shown = { 0 };
+	int status = call_tree_load(&tree, stored, err);
+
+	for (size_t i = 0; status == 0 && stored && i < table_length(rows); i++) {
+		const char *symbol = row_text(table_row(rows, i), "symbol");
+		size_t count = shown.items.len;
+
+		if (!symbol || count == FUNCTIONS_WITH_CALLERS ||
+		    row_number(table_row(rows, i), "percent") < THEIR_LEAST_PERCENT)
+			continue;
+		if (!intern_string(&shown, symbol) ||
+		    (shown.items.len > count &&
+		     add_rows(&tree, symbol, RELATION_CALLERS, true, percent_limit,
+			      result_table(result, "callers")) < 0))
+			return error_no_memory(err);
+	}
+	return status;
 }

@@ -270,6 +270,8 @@ int profile_add_rows(struct profile *profile, struct result *result, struct tach
 		.with_inlined = options->with_inlined && by_symbol && !by_line,
 	};
 
+	row_set_text(result_top(result), "ranked_by",
+		     options->order == PROFILE_BY_TOTAL ? "total" : "self");
 	if (naming_build(&naming) < 0 ||
 	    add_all_rows(&naming, result_table(result, "profile")) < 0 ||
 	    (options->tree && add_call_trees(&naming, result) < 0) ||

@@ -64,13 +64,19 @@ static void draw_branches(struct screen *screen, const struct calls *calls, cons
 	}
 }
 
+static const char *remark_on(const struct row *frame)
+{
+	if (row_text(frame, "comm"))
+		return " (command)";
+	if (row_text(frame, "wait"))
+		return " (waiting)";
+	return row_flag(frame, "inlined") ? " (inlined)" : "";
+}
+
 static void draw_call(struct screen *screen, const struct calls *calls, const struct call *call)
 {
 	const char *name = call_frame_name(call->frame);
-	bool inlined = row_flag(call->frame, "inlined");
-	const char *remark = inlined			   ? " (inlined)" :
-			     row_text(call->frame, "wait") ? " (waiting)" :
-							     "";
+	const char *remark = remark_on(call->frame);
 
 	screen_cell(screen, STYLE_STRONG, FIT_RIGHT, SHARE_WIDTH,
 		    figure_percent(call->percent).text);
@@ -79,7 +85,7 @@ static void draw_call(struct screen *screen, const struct calls *calls, const st
 
 	int room = screen->width - screen->column - screen_text_width(remark);
 
-	screen_cell(screen, call->parent ? STYLE_PLAIN : STYLE_STRONG, FIT_LEFT,
+	screen_cell(screen, call->parent ? STYLE_PLAIN : STYLE_STRONG, FIT_NAME,
 		    min_of(room, screen_text_width(name)), name);
 	screen_text(screen, STYLE_FAINT, remark);
 	screen_end_line(screen);

@@ -61,7 +61,7 @@ static void draw_function(struct screen *screen, const struct row *row, int plac
 
 	screen_cell(screen, STYLE_FAINT, FIT_PATH, place_width, place_of(row).text);
 	screen_space(screen, 2);
-	screen_rest(screen, symbol ? STYLE_PLAIN : STYLE_FAINT, FIT_LEFT, symbol ?: "(no name)");
+	screen_rest(screen, symbol ? STYLE_PLAIN : STYLE_FAINT, FIT_NAME, symbol ?: "(no name)");
 }
 
 static void draw_line(struct screen *screen, const struct row *row, int place_width)

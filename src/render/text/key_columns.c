@@ -15,7 +15,7 @@ static const struct key_column {
 } kinds[] = {
 	{ "comm", "Command", FIT_LEFT, 2 }, { "pid", "PID", FIT_RIGHT },
 	{ "tid", "TID", FIT_RIGHT },	    { "cpu", "CPU", FIT_RIGHT },
-	{ "dso", "Binary", FIT_LEFT, 2 },   { "symbol", "Function", FIT_LEFT, 5 },
+	{ "dso", "Binary", FIT_LEFT, 2 },   { "symbol", "Function", FIT_NAME, 5 },
 	{ "file", "Source", FIT_PATH, 4 },  { "wait", "Waiting on", FIT_LEFT, 4 },
 	{ "text", "", FIT_LEFT, 5 },
 };

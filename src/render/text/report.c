@@ -89,6 +89,11 @@ static void section_event(struct screen *screen, const struct result *result, st
 	draw_event_heading(screen, event, name);
 	if (result_find_table(result, "callers") || result_find_table(result, "callees"))
 		return;
+	/* Ranked by their own samples, functions that only call come last and are in the tree. */
+	if (!options->rows && !text_equal(row_text(result_top(result), "ranked_by") ?: "", "total"))
+		while (rows.end > rows.first + 1 &&
+		       row_number(table_row(rows.table, rows.end - 1), "samples") == 0)
+			rows.end--;
 	section_ranking(screen, rows, options->rows ?: SHOWN_ROWS,
 			text_equal(name, RECORDED_OFF_CPU));
 	if (tree && !leader && row_field(first, "total_percent") && !options->no_calls)
@@ -99,7 +104,7 @@ static void draw_branch_end(struct screen *screen, const struct row *row, const 
 			    const char *dso, int width)
 {
 	screen_space(screen, 2);
-	screen_cell(screen, STYLE_PLAIN, FIT_LEFT, width,
+	screen_cell(screen, STYLE_PLAIN, FIT_NAME, width,
 		    row_text(row, symbol) ?: row_text(row, dso));
 }
 

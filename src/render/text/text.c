@@ -7,19 +7,13 @@ static const struct view {
 	void (*draw)(struct screen *screen, const struct result *result,
 		     const struct render_options *options);
 } views[] = {
-	{ "diagnose", view_diagnose },
-	{ "record", view_record },
-	{ "report", view_report },
-	{ "annotate", view_annotate },
-	{ "top", view_top },
-	{ "pack", view_pack },
-	{ "doctor", view_doctor },
-	{ "list", view_list },
-	{ "stat", view_stat },
-	{ "regions", view_stat },
-	{ "tables", view_tables },
-	{ "topdown", view_topdown },
-	{ NULL, NULL },
+	{ "diagnose", view_diagnose }, { "record", view_record },
+	{ "report", view_report },     { "annotate", view_annotate },
+	{ "top", view_top },	       { "diff", view_diff },
+	{ "pack", view_pack },	       { "doctor", view_doctor },
+	{ "list", view_list },	       { "stat", view_stat },
+	{ "regions", view_stat },      { "tables", view_tables },
+	{ "topdown", view_topdown },   { NULL, NULL },
 };
 
 static int render_text(const struct result *result, const struct render_options *options, FILE *out,

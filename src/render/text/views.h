@@ -20,6 +20,8 @@ void view_stat(struct screen *screen, const struct result *result,
 void view_tables(struct screen *screen, const struct result *result,
 		 const struct render_options *options);
 
+void view_diff(struct screen *screen, const struct result *result,
+	       const struct render_options *options);
 void view_report(struct screen *screen, const struct result *result,
 		 const struct render_options *options);
 void view_annotate(struct screen *screen, const struct result *result,

@@ -1,0 +1,43 @@
+/* Samples as lines of text, in the layout that tools written for "perf script" read. */
+#pragma once
+
+#include "analysis/profile/filter.h"
+
+/* Sets @fields from a list such as "comm,ip,sym", or changes the usual ones: "+pid,-period". */
+struct script_fields {
+	unsigned int added;
+	unsigned int removed;
+	bool replaced; /* the added ones are all */
+};
+
+int script_fields_parse(struct script_fields *fields, const char *text, struct tacho_error *err);
+
+/* The name of a field that was asked for and that no event of @recording has, or NULL. */
+const char *script_missing_field(const struct script_fields *fields,
+				 const struct recording *recording);
+
+struct script_options {
+	struct script_fields fields;
+	bool nanoseconds;
+	bool no_callers;
+	bool no_inline;
+	uint64_t max_stack; /* 0 for no limit */
+};
+
+/* Set all but the last two, then make script_take() the sink of @resolver. */
+struct script {
+	FILE *out;
+	struct script_options options;
+	const struct filter *filter;
+	const struct resolver *resolver;
+	uint64_t samples;
+	struct map shares; /* a binary -> the samples that fell in it */
+};
+
+/* 0, -ENOMEM, or -EIO once @out has failed. */
+int script_take(void *script, const struct sample *sample);
+
+/* Notes why the binaries that hold many samples lack names. */
+void script_add_notes(const struct script *script, struct result *result);
+
+void script_free(struct script *script);
