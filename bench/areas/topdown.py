@@ -9,15 +9,15 @@ from harness import ROOT, TACHO, Command, Figure, interleave, output, wall_secon
 TABLES = os.environ.get("TABLES", ROOT.parent / "shared/data/tables")
 TOPLEV = os.environ.get("TOPLEV")
 
-# toplev's name for the CPU, the groups that it opens, and its fastest time on a two-core VM.
+# toplev's event file, the groups that it opens, and its fastest time on a two-core VM.
 CPUS = [
-    ("Skylake-SP", "GenuineIntel-6-55-4", "skx", 63, 0.40),
-    ("Sapphire Rapids", "GenuineIntel-6-8F-8", "spr", 40, 0.62),
+    ("Skylake-SP", "GenuineIntel-6-55-4", "SKX/events/skylakex_core.json", 63, 0.40),
+    ("Sapphire Rapids", "GenuineIntel-6-8F-8", "SPR/events/sapphirerapids_core.json", 40, 0.62),
 ]
 
 
 def figures() -> Iterator[Figure]:
-    for name, cpu_id, toplev_cpu, toplev_groups, toplev_seconds in CPUS:
+    for name, cpu_id, events, toplev_groups, toplev_seconds in CPUS:
         plan: Command = [TACHO, "topdown", "--print-perf-command", "-a", "-l6", "--cpu-id", cpu_id,
                          "--smt", "on", "--tables", TABLES]
         groups = output(plan).count("{")
@@ -26,10 +26,11 @@ def figures() -> Iterator[Figure]:
 
         commands = [plan]
         if TOPLEV:
-            commands.append(["env", "FORCEHT=1", TOPLEV, "--force-cpu", toplev_cpu, "-l6",
-                             "--no-uncore", "--print", "true"])
+            commands.append(["env", "FORCEHT=1", f"EVENTMAP={TABLES}/intel-perfmon/{events}",
+                             TOPLEV, "--force-cpu", events[:3].lower(), "-l6", "--no-uncore",
+                             "--print", "true"])
         ours, *theirs = (median(series) for series in interleave(wall_seconds, commands, 15))
         peer = theirs[0] if theirs else toplev_seconds
+        whose = "" if theirs else "a recorded "
         yield Figure(f"{name}: planning, against toplev", peer / ours, "x",
-                     f"{ours * 1e3:.1f} ms and {'' if theirs else 'a recorded '}{peer * 1e3:.0f} ms",
-                     at_least=10)
+                     f"{ours * 1e3:.1f} ms and {whose}{peer * 1e3:.0f} ms", at_least=10)

@@ -47,21 +47,31 @@ static bool registers_suffice(const struct event_set *set)
 	       values[EXTRA_FRONTEND] <= 1;
 }
 
-static uint64_t choices_of(const struct table_event *event, const struct counters *counters)
-{
-	uint64_t general =
-		(UINT64_C(1) << min_of(counters->general, (unsigned int)FIRST_FIXED)) - 1;
-	bool has_fixed = event->fixed_counter != NO_FIXED_COUNTER;
+/* The counters that an event may take. */
+struct choices {
+	uint64_t counters;
+	int count;
+};
 
-	return (event->counters & general) |
-	       (has_fixed ? UINT64_C(1) << (FIRST_FIXED + event->fixed_counter) : 0);
+static struct choices choices_of(uint64_t allowed, int fixed, const struct counters *counters)
+{
+	allowed &= (UINT64_C(1) << min_of(counters->general, (unsigned int)FIRST_FIXED)) - 1;
+	if (fixed != NO_FIXED_COUNTER)
+		allowed |= UINT64_C(1) << (FIRST_FIXED + fixed);
+	return (struct choices){ allowed, __builtin_popcountll(allowed) };
+}
+
+/* It is Arm's only fixed counter, and the second of Intel's. */
+static int cycles_counter(const struct counters *counters)
+{
+	return counters->fixed ? counters->fixed > 1 : NO_FIXED_COUNTER;
 }
 
 /*
  * The kernel does not search: events with fewer choices go first, and each takes its fixed counter
  * or else the lowest free one. A cleverer assignment would make groups that it never runs.
  */
-static int assign(uint64_t *choices, size_t count)
+static int assign(struct choices *choices, size_t count)
 {
 	uint64_t used = 0;
 
@@ -69,10 +79,10 @@ static int assign(uint64_t *choices, size_t count)
 		size_t next = 0;
 
 		for (size_t i = 1; i < count; i++)
-			if (__builtin_popcountll(choices[i]) < __builtin_popcountll(choices[next]))
+			if (choices[i].count < choices[next].count)
 				next = i;
 
-		uint64_t open = choices[next] & ~used;
+		uint64_t open = choices[next].counters & ~used;
 
 		if (!open)
 			return DOES_NOT_FIT;
@@ -86,21 +96,22 @@ static int assign(uint64_t *choices, size_t count)
 
 int event_set_cost(const struct event_set *set, const struct counters *counters)
 {
-	uint64_t choices[EVENT_SET_LIMIT + 1];
+	struct choices choices[EVENT_SET_LIMIT + 1];
 	unsigned int limit = counters->general;
 	size_t count = 0;
 	bool alone = false;
 	int held = 0;
 
 	if (counters->watchdog) {
-		choices[count++] = choices_of(counters->watchdog, counters);
-		held = counters->watchdog->fixed_counter == NO_FIXED_COUNTER;
+		choices[count++] = choices_of(UINT64_MAX, cycles_counter(counters), counters);
+		held = !counters->fixed;
 	}
 	for (size_t i = 0; i < set->len; i++) {
 		const struct table_event *event = set->at[i];
 
 		if (event->role != ROLE_SLOTS_SHARE)
-			choices[count++] = choices_of(event, counters);
+			choices[count++] =
+				choices_of(event->counters, event->fixed_counter, counters);
 		if (event->halves_counters)
 			limit = counters->general / 2;
 		alone |= event->alone;

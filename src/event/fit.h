@@ -15,7 +15,8 @@ struct event_set {
 /* One thread's counters. */
 struct counters {
 	unsigned int general;
-	const struct table_event *watchdog; /* what the kernel keeps on them; or NULL */
+	unsigned int fixed;
+	bool watchdog; /* the kernel keeps an event for cycles on them */
 };
 
 #define DOES_NOT_FIT (-1)

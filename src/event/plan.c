@@ -252,28 +252,43 @@ static unsigned int counters_here(const struct core_type *core)
 	return 0;
 }
 
-static struct counters find_counters(struct tables *tables, const struct core_type *core,
+static struct counters find_counters(const struct core_type *core,
 				     const struct plan_options *options)
 {
-	static const struct table_event any_counter = { .counters = UINT64_MAX,
-							.fixed_counter = NO_FIXED_COUNTER };
-	struct counters counters = { options->live ? counters_here(core) : 0 };
+	return (struct counters){
+		.general = (options->live ? counters_here(core) : 0) ?:
+				   core->counters		     ?:
+								       FEWEST_COUNTERS,
+		.fixed = core->fixed_counters,
+		.watchdog = options->live ? access_setting("nmi_watchdog") > 0 : options->watchdog,
+	};
+}
 
-	counters.general = counters.general ?: core->counters ?: FEWEST_COUNTERS;
-	if ((options->live ? access_setting("nmi_watchdog") > 0 : options->watchdog) &&
-	    tables_find_event(tables, "cycles", core, &counters.watchdog, NULL) < 0)
-		counters.watchdog = &any_counter;
-	return counters;
+/* Looking for a name that the CPU lacks would read every table. */
+static const struct table_event *find_slots(struct tables *tables, const struct core_type *core,
+					    const struct metric_list *metrics)
+{
+	const struct table_event *slots = NULL;
+	bool needed = false;
+
+	vec_for_each(metric, metrics) {
+		vec_for_each(event, &(*metric)->events) {
+			if ((*event)->core == core && (*event)->role == ROLE_SLOTS)
+				return *event;
+			needed |= (*event)->core == core && (*event)->role == ROLE_SLOTS_SHARE;
+		}
+	}
+	if (needed)
+		tables_find_event(tables, "slots", core, &slots, NULL);
+	return slots;
 }
 
 static int plan_core(struct tables *tables, const struct core_type *core,
 		     const struct metric_list *metrics, const struct plan_options *options,
 		     struct plan *plan)
 {
-	auto_call(packing_free) struct packing packing = { find_counters(tables, core, options) };
-
-	tables_find_event(tables, "slots", core, &packing.slots, NULL);
-
+	auto_call(packing_free) struct packing packing = { find_counters(core, options),
+							   find_slots(tables, core, metrics) };
 	int status =
 		want_levels(&packing, metrics, core, 1) ?: want_levels(&packing, metrics, core, 2);
 
