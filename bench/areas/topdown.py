@@ -1,6 +1,7 @@
 """Planning all six levels. Needs the vendors' tables, and for the ratio of times, toplev."""
 
 import os
+import sys
 from collections.abc import Iterator
 from statistics import median
 
@@ -17,6 +18,9 @@ CPUS = [
 
 
 def figures() -> Iterator[Figure]:
+    if not os.path.isdir(TABLES):
+        print("topdown: skipped, as TABLES names no directory with intel-perfmon/", file=sys.stderr)
+        return
     for name, cpu_id, events, toplev_groups, toplev_seconds in CPUS:
         plan: Command = [TACHO, "topdown", "--print-perf-command", "-a", "-l6", "--cpu-id", cpu_id,
                          "--smt", "on", "--tables", TABLES]

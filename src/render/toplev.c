@@ -60,20 +60,20 @@ static void put_header(struct line line, const struct row *row)
 	fputc('\n', line.out);
 }
 
-static void put_row(struct line line, const struct row_span *tree, const struct row *row,
+static void put_row(struct line line, const char *area, const struct row *row,
 		    const struct render_options *options)
 {
 	struct place_name place = count_row_place(row);
-	char path[512] = "";
+	bool is_node = row_field(row, "node");
+	const char *unit = row_flag(row, "over_threshold") ? "%" : "% <";
 
-	append_path(path, sizeof(path), tree, row, 0);
 	if (row_field(row, "time"))
 		put_number(&line, row_number(row, "time"), 9);
 	if (has_place(row))
 		put_text(&line, place.text[0] ? place.text : row_text(row, "pmu"));
-	put_text(&line, path);
-	put_number(&line, row_number(row, "percent"), 1);
-	put_text(&line, row_flag(row, "over_threshold") ? "%" : "% <");
+	put_text(&line, area);
+	put_number(&line, row_number(row, is_node ? "percent" : "value"), is_node ? 1 : 2);
+	put_text(&line, is_node ? unit : row_text(row, "unit"));
 	put_text(&line, options->no_descriptions ? "" : row_text(row, "description"));
 	put_text(&line, "");
 	put_text(&line, "");
@@ -86,15 +86,26 @@ static void put_row(struct line line, const struct row_span *tree, const struct 
 static int render_toplev(const struct result *result, const struct render_options *options,
 			 FILE *out, struct tacho_error *err)
 {
+	const struct table *metrics = result_find_table(result, "metrics");
+	const struct row *first =
+		table_row(result_find_table(result, "topdown"), 0) ?: table_row(metrics, 0);
 	struct line line = { out, options->separator };
 
+	if (first && !options->continued)
+		put_header(line, first);
 	for (struct row_span tree = { 0 }; topdown_next_tree(result, &tree);) {
-		if (tree.first == 0 && !options->continued)
-			put_header(line, table_row(tree.table, 0));
-		for (size_t i = tree.first; i < tree.end; i++)
-			if (topdown_row_shown(table_row(tree.table, i), options))
-				put_row(line, &tree, table_row(tree.table, i), options);
+		for (size_t i = tree.first; i < tree.end; i++) {
+			const struct row *row = table_row(tree.table, i);
+			char path[512] = "";
+
+			append_path(path, sizeof(path), &tree, row, 0);
+			if (topdown_row_shown(row, options))
+				put_row(line, path, row, options);
+		}
 	}
+	for (size_t i = 0; i < table_length(metrics); i++)
+		put_row(line, row_text(table_row(metrics, i), "name"), table_row(metrics, i),
+			options);
 	return 0;
 }
 

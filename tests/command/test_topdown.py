@@ -147,6 +147,7 @@ def test_drilldown_counts_only_below_the_bottleneck(sim, burn):
     result = sim("sapphire-rapids").json("topdown", "--drilldown", burn, 20)
     assert set(percents(result)) == {*LEVEL_1, "memory_bound", "core_bound"}
     assert (bottlenecks(result), result["run"]["runs"]) == (["memory_bound"], 2)
+    assert "tacho tables fetch" in notes(result)
 
 
 @pytest.mark.parametrize("nodes, chosen", [
@@ -240,6 +241,7 @@ def test_a_cpu_without_a_method_gets_cpi_and_is_told(sim, burn):
     assert not result["topdown"] and "no top-down method" in notes(result)
     cpi = next(row for row in result["metrics"] if row["name"].lower() == "cpi")
     assert cpi["value"] == pytest.approx(0.5, abs=0.02)
+    assert re.search(r"^cpi,0\.[45]\d,", nehalem("topdown", "-x,", burn, 20).stderr, re.M | re.I)
 
 
 def test_without_a_pmu_it_says_what_works(sim):
@@ -327,3 +329,14 @@ def test_every_level_is_recovered_with_the_vendors_tables(sim, shared, whole_cpu
               and name not in expected.get("differs_with_linux_6_12_table", {})}
     assert len(wanted) > 0.7 * len(expected["nodes"])
     assert {key: found[key] for key in wanted} == pytest.approx(wanted, abs=2)
+
+
+def test_drilldown_follows_the_vendors_tree_to_a_leaf(sim, shared, burn):
+    case = CASES / "spr-memory-smtoff"
+    rates = rates_of(case, json.loads((case / "expected.json").read_text()), LINUX)
+    result = sim("sapphire-rapids", "no-smt", pmus={"cpu": {"rates": rates}}).json(
+        "topdown", "--drilldown", "--no-multiplex", "--tables", LINUX, burn, 50)
+    found = percents(result)
+    assert {"dram_bound", "mem_latency"} <= set(found) and not {"fetch_latency", "lcp"} & set(found)
+    assert next(row["level"] for row in result["topdown"] if row["bottleneck"]) >= 3
+    assert result["findings"][0]["percent"] <= found["dram_bound"]

@@ -10,6 +10,7 @@ fuzz_targets = [
   'stored_result',
   'symbol_lists',
   'table_files',
+  'topdown',
 ]
 
 if get_option('fuzz')

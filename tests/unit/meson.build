@@ -5,6 +5,7 @@ subdir('analysis')
 subdir('base')
 subdir('result')
 subdir('formula')
+subdir('plan')
 subdir('sim')
 
 cmocka = dependency('cmocka')

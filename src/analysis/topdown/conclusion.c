@@ -23,11 +23,11 @@ static const char *evidence(const struct topdown *topdown, const struct tree *tr
 
 	if (tree->periods == 1 && node->bottleneck)
 		return result_printf(result, "%s%s.", cores, path_to(node, result));
-	return result_printf(
-		result, "%s%s is the bottleneck in %zu of %zu %s, at %s on average.", cores,
-		node->metric->name, node->times_bottleneck, tree->periods,
-		topdown->period_name ?: "runs",
-		figure_percent(node->percent_sum / (double)node->times_bottleneck).text);
+	return result_printf(result,
+			     "%s%s is the bottleneck in %zu of %zu %s, costing %s on average.",
+			     cores, node->metric->name, node->times_bottleneck, tree->periods,
+			     topdown->period_name ?: "runs",
+			     figure_percent(node->cost_sum / (double)node->times_bottleneck).text);
 }
 
 /* The part of the running time that @tree's rows stand for. */
@@ -52,7 +52,7 @@ static void add_finding(const struct topdown *topdown, const struct tree *tree,
 				result_printf(result, "%s %s",
 					      evidence(topdown, tree, node, result), means ?: ""),
 			.advice = advice_inherited(&topdown->advice, node->metric, "advice"),
-			.percent = node->percent_sum / (double)tree->periods *
+			.percent = node->cost_sum / (double)tree->periods *
 				   weight_of(topdown, tree) * running_percent / 100,
 			.quality = tree->periods == 1 && node->bottleneck ? node->value.quality :
 									    QUALITY_ESTIMATED,
@@ -110,11 +110,15 @@ static void note_depth(const struct topdown *topdown, const struct tree *tree,
 		       struct result *result)
 {
 	unsigned int depth = 0;
+	bool wanted_deeper = false;
 
 	vec_for_each(node, &tree->nodes)
 		depth = max_of(depth, node->metric->level);
-	if (topdown->options.level <= max_of(depth, (unsigned int)TOPDOWN_DEFAULT_LEVEL) ||
-	    topdown->options.what_there_is ||
+	vec_for_each(node, &tree->nodes)
+		wanted_deeper |= node->settled && node->bottleneck && node->metric->level == depth;
+	wanted_deeper |=
+		topdown->options.level > max_of(depth, (unsigned int)TOPDOWN_DEFAULT_LEVEL);
+	if (!wanted_deeper || topdown->options.what_there_is ||
 	    !text_equal(tree->nodes.at[0].metric->origin, "built-in"))
 		return;
 	result_note(

@@ -66,6 +66,12 @@ static void fill_row(const struct topdown *topdown, const struct node *node, str
 			     advice_text(&topdown->advice, metric, "means") ?: metric->description);
 }
 
+/* A deep node may be counted in other units, and exceed the stall that it explains. */
+static double cost_of(const struct node *node)
+{
+	return fmin(node_percent(node), node->parent ? cost_of(node->parent) : 100);
+}
+
 static void add_tree(struct topdown *topdown, struct tree *tree, const struct tally *label,
 		     struct result *result)
 {
@@ -84,7 +90,7 @@ static void add_tree(struct topdown *topdown, struct tree *tree, const struct ta
 		if (!present && !tree->idle)
 			note_lack(node);
 		node->times_bottleneck += node->bottleneck;
-		node->percent_sum += node->bottleneck ? node_percent(node) : 0;
+		node->cost_sum += node->bottleneck ? cost_of(node) : 0;
 	}
 	vec_for_each(metric, &tree->stalls)
 		label_row(topdown, tree, label,

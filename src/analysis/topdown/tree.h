@@ -21,7 +21,7 @@ struct node {
 	bool ever_measured;
 	struct tacho_error lack; /* why it once had no value; code 0 if it always had one */
 	size_t times_bottleneck;
-	double percent_sum; /* of those times */
+	double cost_sum; /* in percent, of those times */
 };
 
 /* One type of core. */

@@ -13,6 +13,9 @@
 #define LABEL_WIDTH 9
 #define SHARE_WIDTH 6
 #define STACK_WIDTH 24
+#define NARROWEST_STACK 10
+#define MUX_WIDTH 5
+#define VERDICT_WIDTH 16
 #define SHOWN_CODE 5
 
 static const struct slice {
@@ -31,13 +34,14 @@ static void draw_method(struct screen *screen, const struct result *result, cons
 	const struct row *method =
 		pmu ? table_find_row(methods, "pmu", pmu) : table_row(methods, 0);
 	const char *tables = row_text(method, "tables") ?: "built-in";
+	const char *name = pmu || table_length(methods) == 1 ? row_text(method, "core_name") : NULL;
 	double time = row_number(method, "time_percent");
 	char title[256], share[64] = "";
 
 	if (!isnan(time))
 		snprintf(share, sizeof(share), "; %.0f%% of the time", time);
 	snprintf(title, sizeof(title), "Top-down: %s, SMT %s, %s%s",
-		 row_text(method, "core_name")	    ?:
+		 name				    ?:
 			 row_text(method, "cpu_id") ?:
 						      "unknown CPU",
 		 row_flag(method, "smt") ? "on" : "off",
@@ -168,10 +172,20 @@ static void draw_labels(struct screen *screen, const struct row *row, bool title
 	}
 }
 
+/* After long labels, a terminal has room for the shares or for their bar, and gets the bar. */
+static size_t shown_shares(const struct screen *screen)
+{
+	int needed =
+		(int)ARRAY_SIZE(slices) * SHARE_WIDTH + MUX_WIDTH + NARROWEST_STACK + VERDICT_WIDTH;
+
+	return screen->terminal && screen->column + needed >= screen->width ? 0 :
+									      ARRAY_SIZE(slices);
+}
+
 static void draw_titles(struct screen *screen, const struct row *row)
 {
 	draw_labels(screen, row, true);
-	for (size_t i = 0; i < ARRAY_SIZE(slices); i++)
+	for (size_t i = 0, count = shown_shares(screen); i < count; i++)
 		screen_cell(screen, slices[i].style, FIT_RIGHT, SHARE_WIDTH, slices[i].title);
 	screen_text(screen, STYLE_FAINT, "  MUX  ");
 	for (size_t i = 0; screen->terminal && i < ARRAY_SIZE(slices); i++)
@@ -188,15 +202,15 @@ static void draw_line(struct screen *screen, const struct row_span *tree)
 		if (row_flag(table_row(tree->table, i), "bottleneck"))
 			bottleneck = row_text(table_row(tree->table, i), "node");
 	draw_labels(screen, first, false);
-	for (size_t i = 0; i < ARRAY_SIZE(slices); i++)
+	for (size_t i = 0, count = shown_shares(screen); i < count; i++)
 		screen_cell(screen, STYLE_PLAIN, FIT_RIGHT, SHARE_WIDTH,
 			    figure_fixed(share_of(tree, &slices[i]), 1).text);
-	screen_cell(screen, STYLE_FAINT, FIT_RIGHT, 5,
+	screen_cell(screen, STYLE_FAINT, FIT_RIGHT, MUX_WIDTH,
 		    figure_fixed(row_number(first, "running_percent"), 0).text);
 	screen_space(screen, 2);
-	/* The bar gives way to the labels, and leaves room for the start of a name. */
 	if (screen->terminal)
-		draw_stack(screen, tree, min_of(screen->width - screen->column - 16, STACK_WIDTH));
+		draw_stack(screen, tree,
+			   min_of(screen->width - screen->column - VERDICT_WIDTH, STACK_WIDTH));
 	screen_rest(screen, STYLE_STRONG, FIT_LEFT, bottleneck);
 	screen_end_line(screen);
 }

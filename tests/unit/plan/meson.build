@@ -1,0 +1,1 @@
+simulated_unit_tests += ['plan/groups']
