@@ -41,7 +41,8 @@ def test_the_self_test_passes_here(tacho, perf_events):
 def test_the_self_test_catches_a_counter_that_lies(sim):
     lying = sim("zen4", pmus={"cpu": {"rates": {"0xc0": 100}}})
     tests = rows(lying.json("doctor", "--self-test", status=1), "self_tests")
-    assert tests["instructions"]["status"] == "failed"
+    assert tests["instructions"]["status"] == tests["user_reads"]["status"] == "failed"
+    assert tests["topdown"]["status"] == "passed"
     assert tests["cycle_samples"]["status"] == tests["precise_samples"]["status"] == "passed"
 
 

@@ -39,7 +39,8 @@ def test_it_counts_the_counters(boot):
     assert [pmu["counters"] for pmu in boot.json("allowed")["pmus"] if pmu["core"]] == [6]
 
 
-@pytest.mark.parametrize("name", ["instructions", "multiplexing", "cycle_samples", "page_faults"])
+@pytest.mark.parametrize("name", ["instructions", "user_reads", "multiplexing", "cycle_samples",
+                                  "page_faults"])
 def test_the_self_test_passes(boot, name):
     assert row(boot.json("self-test", status=None), "self_tests", name)["status"] == "passed"
 

@@ -4,6 +4,7 @@
 
 #include "analysis/doctor/doctor.h"
 #include "analysis/doctor/probe.h"
+#include "analysis/topdown/aside.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "host/kernel.h"
@@ -235,6 +236,70 @@ static int sample_precisely(const char *events, struct outcome *outcome, struct 
 	return sample_loop(events, outcome, err);
 }
 
+static int read_in_user_space(const char *events, struct outcome *outcome, struct tacho_error *err)
+{
+	struct tacho_counters_opts opts = { .size = sizeof(opts), .events = events };
+	struct tacho_counters *counters;
+	int status = probe_try(&(struct probe_request){ events }, err) ?:
+			     tacho_counters_open(&opts, &counters, err);
+
+	if (status != 0)
+		return status;
+	tacho_counters_start(counters);
+	spin(TURNS);
+	tacho_counters_read(counters);
+
+	const struct tacho_count *count = tacho_counters_get(counters, 0);
+
+	*outcome = (struct outcome){ TURNS * INSTRUCTIONS_PER_TURN, (double)count->raw };
+	if (!count->fast)
+		status = error_set(err, ENOTSUP, "they are not allowed");
+	tacho_counters_close(counters);
+	return status;
+}
+
+static int add_up_level_1(const struct result *result, struct outcome *outcome,
+			  struct tacho_error *err)
+{
+	const struct table *nodes = result_find_table(result, "topdown");
+	const char *pmu = row_text(table_row(nodes, 0), "pmu") ?: "";
+
+	outcome->expected = 100;
+	for (size_t i = 0; i < table_length(nodes); i++) {
+		const struct row *node = table_row(nodes, i);
+
+		if (row_number(node, "level") == 1 && text_equal(row_text(node, "pmu") ?: "", pmu))
+			outcome->measured += row_number(node, "percent");
+	}
+	if (table_length(nodes) && !isnan(outcome->measured))
+		return 0;
+	return error_set(err, ENODATA, "%s",
+			 row_text(table_row(result_find_table(result, "notes"), 0), "cause") ?:
+				 "it could not be counted");
+}
+
+/* A model that does not fit the CPU gives shares outside 0 to 100, or of another sum. */
+static int classify_loop(const char *events, struct outcome *outcome, struct tacho_error *err)
+{
+	int self = gettid();
+	struct target_spec spec = { .tids = { &self, 1 } };
+	auto_target struct target *target = NULL;
+	auto_call(topdown_aside_close) struct topdown_aside aside = { 0 };
+	auto_result struct result *result = result_new("topdown");
+	int status = probe_try(&(struct probe_request){ events }, err) ?:
+			     target_open(&spec, &target, err);
+
+	if (status != 0)
+		return status;
+	topdown_aside_open(&aside, target);
+	status = target_start(target, err);
+	spin(20 * TURNS);
+	status = status ?: topdown_aside_read(&aside, err);
+	if (status == 0 && (!result || topdown_aside_report(&aside, 100, result) < 0))
+		return error_no_memory(err);
+	return status ?: add_up_level_1(result, outcome, err);
+}
+
 /* Time stolen from a VM counts as task-clock, but not as CPU time: hence that tolerance. */
 static const struct self_test self_tests[] = {
 	{ "task_clock", "CPU time, in ns", "task-clock:u", 25, count_time },
@@ -243,6 +308,8 @@ static const struct self_test self_tests[] = {
 	{ "timer_samples", "Timer samples in a loop", "cpu-clock:u", 10, sample_loop },
 	{ "instructions", "Instructions", "instructions:u", 0.1, count_instructions },
 	{ "branches", "Branches", "branches:u", 0.1, count_turns },
+	{ "user_reads", "Read from user space", "instructions:u", 0.1, read_in_user_space },
+	{ "topdown", "Top-down level 1, in %", "cycles:u", 5, classify_loop },
 	{ "multiplexing", "Multiplexed instructions", "instructions:u", 15, count_in_turns },
 	{ "cycle_samples", "Cycle samples in a loop", "cycles:u", 10, sample_loop },
 	{ "precise_samples", "Precise samples in a loop", "cycles:pp", 10, sample_precisely },

@@ -146,6 +146,8 @@ int topdown_locate(struct topdown *topdown, struct target *target, const char *l
 	const struct node *bottleneck = topdown_bottleneck(topdown);
 	int status = 0;
 
+	if (!bottleneck)
+		return 0;
 	for (const struct node *node = bottleneck; status == 0 && node && !search.capture;
 	     node = node->parent)
 		status = try_node(&search, node, err);

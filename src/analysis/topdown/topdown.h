@@ -25,7 +25,7 @@ struct topdown_options {
 struct topdown;
 
 /* Fails if nothing is known of the CPU. */
-int topdown_open(const struct topdown_options *options, struct topdown **topdown,
+int topdown_open(const struct topdown_options *options, struct topdown **opened,
 		 struct tacho_error *err);
 void topdown_free(struct topdown *topdown);
 DEFINE_RELEASE(struct topdown, topdown_free)

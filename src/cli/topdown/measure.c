@@ -137,7 +137,7 @@ static int count_to_end(struct study *study, struct counting *counting, const st
 	       target_wait(study->target, NULL, 0,
 			   min_of(min_of(counting_follow(counting), PROGRESS_NS), due - elapsed))) {
 		elapsed = target_outcome(study->target)->elapsed_ns;
-		if (elapsed >= due) {
+		if (interval && elapsed >= due) {
 			status = end_interval(study, counting, plan, err);
 			due = (elapsed / interval + 1) * interval;
 		}

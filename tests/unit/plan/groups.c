@@ -11,9 +11,8 @@ static const struct machine {
 	const char *events[16];
 } machines[] = {
 #define INTEL_EVENTS "cycles", "instructions", "ref-cycles", "r1d1", "r2d1", "r81d0", "r19c", "r10e"
-#define OFFCORE(code)                                                                              \
-	"cpu/event=" code ",umask=1,offcore_rsp=1/", "cpu/event=" code ",umask=1,offcore_rsp=2/",  \
-		"cpu/event=" code ",umask=1,offcore_rsp=4/"
+#define OFFCORE(code) RESPONSE(code, 1), RESPONSE(code, 2), RESPONSE(code, 4)
+#define RESPONSE(code, value) ("cpu/event=" code ",umask=1,offcore_rsp=" #value "/")
 	{ "ivy-bridge", NULL, { INTEL_EVENTS, OFFCORE("0xb7"), "rc4", "rc5" } },
 	{ "skylake-sp", NULL, { INTEL_EVENTS, OFFCORE("0xb7"), "r20003c", "rc5" } },
 	{ "skylake-sp", PART("no-smt"), { INTEL_EVENTS, OFFCORE("0xb7"), "r4d1", "r8d1", "rc5" } },
@@ -36,7 +35,7 @@ static bool group_has(const struct table_events *group, const struct table_event
 static void choose_events(struct tables *tables, const struct machine *machine,
 			  struct metric *metric, uint64_t *seed)
 {
-	size_t known = 0;
+	size_t known = 1;
 
 	while (machine->events[known])
 		known++;
