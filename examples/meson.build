@@ -2,6 +2,7 @@
 # debug information in every build, and are never sanitized: they are what tacho measures.
 examples = [
   'column-walk',
+  'false-sharing',
   'fresh-memory',
   'hot-loop',
   'lock-convoy',

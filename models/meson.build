@@ -19,6 +19,7 @@ model_files = files(
   'events/zen2.json',
   'events/zen3.json',
   'events/zen4.json',
+  'memory/spe.json',
   'metrics/any.json',
   'metrics/arm.json',
   'metrics/broadwell.json',

@@ -57,3 +57,9 @@ static inline uint64_t hash_u64(uint64_t x)
 	x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
 	return x ^ (x >> 31);
 }
+
+/* One key for two numbers. Two pairs share it by a chance of 2^-64. */
+static inline uint64_t hash_combine(uint64_t a, uint64_t b)
+{
+	return hash_u64(hash_u64(a + 1) + b);
+}

@@ -3,6 +3,7 @@
 #include <sys/timerfd.h>
 
 #include "base/error.h"
+#include "capture/aux.h"
 #include "capture/follow.h"
 #include "capture/off_cpu.h"
 #include "capture/quality.h"
@@ -14,6 +15,7 @@
 /* Records go from the rings and from @own, through @order and @refiner, to the caller's sink. */
 struct capture {
 	struct sampler sampler;
+	struct aux_buffers aux; /* their records go straight to the sink */
 	struct follower follower;
 	struct tracer *tracer; /* in place of the rings */
 	struct off_cpu off_cpu;
@@ -39,6 +41,9 @@ static int open_source(struct capture *capture, struct tacho_error *err)
 	bool denied = status == -EACCES || status == -EPERM || status == -ENOSYS;
 
 	if (status == 0) {
+		status = aux_open(&capture->aux, sampler, err);
+		if (status < 0)
+			return status;
 		/* In this order, so that no map falls between the two. */
 		if (target_kind(sampler->target) != TARGET_COMMAND)
 			sampler_enable(sampler, true);
@@ -142,6 +147,7 @@ void capture_free(struct capture *capture)
 	off_cpu_free(&capture->off_cpu);
 	follower_stop(&capture->follower);
 	refiner_free(&capture->refiner);
+	aux_free(&capture->aux);
 	sampler_free(&capture->sampler);
 	recording_free(&capture->taken);
 	encoder_free(&capture->own);
@@ -208,7 +214,8 @@ static int drain_sources(struct capture *capture, struct tacho_error *err)
 	else
 		sampler_update_polls(sampler, capture->polls.at);
 
-	int status = deliver_own(capture, err);
+	int status = aux_drain(&capture->aux, sampler, &capture->refiner.sink, err) ?:
+			     deliver_own(capture, err);
 
 	vec_for_each(cpu, &sampler->cpus)
 		if (status == 0 && cpu->ring.page)
@@ -241,6 +248,7 @@ int capture_drain(struct capture *capture, const struct record_sink *sink, struc
 static struct sampler_counts stop_sources(struct capture *capture)
 {
 	sampler_enable(&capture->sampler, false);
+	capture->aux.stopped = true;
 	follower_stop(&capture->follower);
 	quality_look(&capture->quality, &capture->sampler, true);
 	if (!capture->tracer)

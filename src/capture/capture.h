@@ -45,6 +45,7 @@ struct capture_request {
 	uint64_t branches;    /* PERF_SAMPLE_BRANCH_* */
 	uint64_t sample_type; /* more PERF_SAMPLE_* */
 	bool registers;	      /* the user's general ones, which then go with the sample's ip */
+	size_t aux_size;      /* of a buffer for its trace on each CPU: a power of two, or 0 */
 
 	/* Set in any request, these hold for the whole capture. */
 	bool data_maps;

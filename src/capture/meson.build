@@ -1,4 +1,5 @@
 command_sources += files(
+  'aux.c',
   'capture.c',
   'counting/counting.c',
   'counting/cpus.c',
@@ -26,6 +27,7 @@ command_sources += files(
   'perf_stat/runs.c',
   'perf_stat/separated.c',
   'plan.c',
+  'precise.c',
   'quality.c',
   'recorder.c',
   'refine.c',

@@ -7,6 +7,7 @@
 
 extern const struct command diagnose_command;
 extern const struct command list_command;
+extern const struct command mem_command;
 extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command annotate_command;
@@ -20,13 +21,9 @@ extern const struct command tables_command;
 extern const struct command topdown_command;
 
 static const struct command *const commands[] = {
-	&diagnose_command, &stat_command,
-	&topdown_command,  &record_command,
-	&report_command,   &annotate_command,
-	&top_command,	   &script_command,
-	&diff_command,	   &pack_command,
-	&doctor_command,   &list_command,
-	&tables_command,   NULL,
+	&diagnose_command, &stat_command,   &topdown_command, &record_command, &report_command,
+	&annotate_command, &top_command,    &script_command,  &diff_command,   &pack_command,
+	&mem_command,	   &doctor_command, &list_command,    &tables_command, NULL,
 };
 
 static void print_overview(FILE *out)

@@ -4,6 +4,7 @@ library_sources += files(
   'cgroup.c',
   'files.c',
   'machine.c',
+  'nodes.c',
   'pmu.c',
   'task.c',
   'topology.c',

@@ -1,9 +1,13 @@
 command_sources += files(
+  'access/areas.c',
+  'access/precise.c',
+  'access/sites.c',
+  'access/source.c',
   'chain.c',
   'maps.c',
   'modules.c',
   'resolver.c',
-  'unwind.c',
   'stacks.c',
   'tasks.c',
+  'unwind.c',
 )

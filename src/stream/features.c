@@ -11,6 +11,7 @@ struct feature {
 	void (*encode)(const struct recording *recording, struct encoder *out);
 	int (*decode)(struct recording *recording, struct cursor *c);
 	size_t text; /* without those two: where its one text is in the recording */
+	bool raw;    /* or: it is kept as it is, for others to read */
 };
 
 static void encode_string(struct encoder *out, const char *text)
@@ -192,14 +193,24 @@ static const struct feature features[] = {
 	{ 9, .text = offsetof(struct recording, cpu_id) },
 	{ 11, encode_command_line, decode_command_line },
 	{ 12, encode_event_names, decode_event_names },
+	{ FEATURE_NUMA_TOPOLOGY, .raw = true },
 	{ 17, encode_groups },
+	{ FEATURE_CACHE, .raw = true },
+	{ FEATURE_MEM_TOPOLOGY, .raw = true },
 	{ 27, encode_compression },
 	{ 250, .text = offsetof(struct recording, result_json) },
+	{ FEATURE_PLACEMENT, .raw = true },
 };
 
 static void encode_feature(const struct feature *feature, const struct recording *recording,
 			   struct encoder *out)
 {
+	if (feature->raw) {
+		struct span bytes = recording_feature(recording, feature->bit);
+
+		encode_bytes(out, bytes.bytes, bytes.size);
+		return;
+	}
 	if (feature->encode) {
 		feature->encode(recording, out);
 		return;
@@ -254,6 +265,8 @@ int features_decode(struct recording *recording, unsigned int bit, struct cursor
 {
 	const struct feature *feature = find_feature(bit);
 
+	if (feature->raw)
+		return recording_set_feature(recording, bit, c->data + c->at, cursor_left(c));
 	if (feature->decode)
 		return feature->decode(recording, c);
 	return decode_string(recording, c, (const char **)((char *)recording + feature->text));

@@ -15,6 +15,14 @@
 /* So many bytes fit in one record once they are compressed, whatever they are. */
 #define FILE_CHUNK_SIZE 64000
 
+/* Those that recording_feature() gives. The last is tacho's own. */
+enum raw_feature {
+	FEATURE_NUMA_TOPOLOGY = 14,
+	FEATURE_CACHE = 20,
+	FEATURE_MEM_TOPOLOGY = 22,
+	FEATURE_PLACEMENT = 251,
+};
+
 struct file_section {
 	uint64_t offset;
 	uint64_t size;

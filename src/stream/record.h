@@ -9,12 +9,6 @@
 /* PERF_FORMAT_LOST, which is newer than some kernel headers that tacho builds with. */
 #define READ_FORMAT_LOST (UINT64_C(1) << 4)
 
-/* Borrowed bytes, not aligned. */
-struct span {
-	const void *bytes;
-	size_t size;
-};
-
 enum record_kind {
 	RECORD_OTHER,
 	RECORD_SAMPLE,

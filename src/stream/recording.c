@@ -40,6 +40,30 @@ const struct recorded_file *recording_find_file(const struct recording *recordin
 	return index < 0 ? NULL : &recording->files.at[index];
 }
 
+struct span recording_feature(const struct recording *recording, unsigned int bit)
+{
+	const struct map_entry *entry = map_find(&recording->raw_features, bit);
+
+	if (!entry)
+		return (struct span){ "", 0 };
+
+	const struct interned *kept = &recording->texts.items.at[entry->number];
+
+	return (struct span){ kept->bytes, kept->size };
+}
+
+int recording_set_feature(struct recording *recording, unsigned int bit, const void *bytes,
+			  size_t size)
+{
+	int64_t number = intern_bytes(&recording->texts, bytes, size);
+	struct map_entry *entry = number < 0 ? NULL : map_put(&recording->raw_features, bit);
+
+	if (!entry)
+		return -ENOMEM;
+	entry->number = (uint64_t)number;
+	return 0;
+}
+
 void recording_free(struct recording *recording)
 {
 	vec_for_each(event, &recording->events)
@@ -49,6 +73,7 @@ void recording_free(struct recording *recording)
 	vec_free(&recording->files);
 	intern_free(&recording->paths);
 	vec_free(&recording->command_line);
+	map_free(&recording->raw_features);
 	intern_free(&recording->texts);
 	*recording = (struct recording){ 0 };
 }

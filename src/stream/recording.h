@@ -17,6 +17,12 @@
 /* The event whose periods are the nanoseconds that a thread waited. */
 #define RECORDED_OFF_CPU "offcpu-time"
 
+/* Borrowed bytes, not aligned. */
+struct span {
+	const void *bytes;
+	size_t size;
+};
+
 struct recorded_event {
 	struct perf_event_attr attr;
 	const char *name;
@@ -52,6 +58,7 @@ struct recording {
 	uint32_t compression; /* the zstd level at which a writer stores the records, or 0 */
 	struct VEC_OF(const char *) command_line;
 	const char *result_json; /* what tacho knew of the run; perf ignores it */
+	struct map raw_features; /* by bit, the number of their bytes among the texts */
 	struct intern texts;	 /* owns the texts */
 };
 
@@ -64,6 +71,11 @@ int recording_add_id(struct recording *recording, uint32_t event, uint64_t id);
 int recording_add_file(struct recording *recording, const struct recorded_file *file);
 const struct recorded_file *recording_find_file(const struct recording *recording,
 						const char *path);
+
+/* A part of the file's description, undecoded; empty if it is missing. Setting copies it. */
+struct span recording_feature(const struct recording *recording, unsigned int bit);
+int recording_set_feature(struct recording *recording, unsigned int bit, const void *bytes,
+			  size_t size);
 
 /* Leaves it empty. */
 void recording_free(struct recording *recording);

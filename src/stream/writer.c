@@ -229,6 +229,8 @@ static int take_record(void *context, const struct record *record, struct tacho_
 	struct writer *writer = context;
 
 	encode_bytes(&writer->pending, record->encoded.bytes, record->encoded.size);
+	if (record->type == FILE_RECORD_TRACE)
+		encode_bytes(&writer->pending, record->trace.bytes, record->trace.size);
 	writer->pending_samples += record->kind == RECORD_SAMPLE;
 	return writer->pending.bytes.len < FLUSH_SIZE ? 0 : writer_flush(writer, err);
 }

@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "render/text/views.h"
 
-static void draw_file(struct screen *screen, const struct row *file, const struct row *sampling)
+static void draw_file(struct screen *screen, const struct row *file, const struct row *sampling,
+		      const char *next)
 {
 	const char *path = row_text(file, "path") ?: "";
 	double samples = row_number(sampling, "samples");
@@ -24,7 +25,7 @@ static void draw_file(struct screen *screen, const struct row *file, const struc
 	}
 	if (samples > 0 && quoted) {
 		screen_text(screen, STYLE_ACCENT, "Next:");
-		screen_text(screen, STYLE_PLAIN, " tacho report");
+		screen_printf(screen, STYLE_PLAIN, " tacho %s", next);
 		if (!text_equal(path, "perf.data"))
 			screen_printf(screen, STYLE_PLAIN, " -i %s", quoted);
 		screen_end_line(screen);
@@ -34,10 +35,13 @@ static void draw_file(struct screen *screen, const struct row *file, const struc
 void view_record(struct screen *screen, const struct result *result,
 		 const struct render_options *options)
 {
+	bool of_accesses = text_equal(row_text(result_top(result), "command"), "mem record");
+
 	section_run(screen, result);
 	section_notes(screen, result);
 	if (table_length(result_find_table(result, "notes")))
 		screen_end_line(screen);
 	draw_file(screen, row_find_child(result_top(result), "file"),
-		  row_find_child(result_top(result), "sampling"));
+		  row_find_child(result_top(result), "sampling"),
+		  of_accesses ? "mem sharing" : "report");
 }

@@ -9,6 +9,12 @@
 
 void view_diagnose(struct screen *screen, const struct result *result,
 		   const struct render_options *options);
+void view_mem_sharing(struct screen *screen, const struct result *result,
+		      const struct render_options *options);
+void view_mem_misses(struct screen *screen, const struct result *result,
+		     const struct render_options *options);
+void view_mem_numa(struct screen *screen, const struct result *result,
+		   const struct render_options *options);
 void view_record(struct screen *screen, const struct result *result,
 		 const struct render_options *options);
 void view_doctor(struct screen *screen, const struct result *result,
@@ -62,6 +68,10 @@ void section_hot_functions(struct screen *screen, const struct result *result, c
 			   const char *event, size_t rows);
 void section_hot_lines(struct screen *screen, const struct result *result, const char *title,
 		       const char *event, size_t rows);
+
+/* The first @lines contended cache lines, each with a picture and @accesses rows (0: a few). */
+void section_sharing(struct screen *screen, const struct result *result, size_t lines,
+		     size_t accesses);
 
 /* A line such as "Fix: text", wrapped under its text. Nothing if @text is NULL or empty. */
 void section_labelled(struct screen *screen, int indent, const char *label, const char *text);

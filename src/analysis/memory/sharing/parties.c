@@ -1,0 +1,87 @@
+#include "analysis/memory/sharing/parties.h"
+
+static int compare_parties(const void *left, const void *right)
+{
+	const struct party *a = left, *b = right;
+
+	return compare_numbers(a->offset, b->offset)	       ?:
+		       compare_numbers(b->samples, a->samples) ?:
+								 compare_numbers(a->touch, b->touch);
+}
+
+static bool covers(const struct party *owner, uint32_t offset)
+{
+	return owner->object.name && owner->object.offset_known &&
+	       (uint64_t)(offset - owner->object_start) < owner->object.size;
+}
+
+/*
+ * Code that knows only a part, as pthread_mutex_lock() does, borrows the larger object that other
+ * code has shown to lie around it.
+ */
+static void find_objects(const struct lines_seen *seen, struct parties *parties)
+{
+	const struct party *owners[MEMORY_LINE_SIZE_LIMIT] = { 0 };
+
+	vec_for_each(party, parties) {
+		const struct party *before = party > parties->at ? party - 1 : NULL;
+
+		if (before && before->offset == party->offset &&
+		    before->touch->sighting.site == party->touch->sighting.site)
+			party->object = before->object;
+		else if (!study_find_object(seen->study, &party->touch->sighting, &party->object))
+			party->object = (struct data_object){ 0 };
+		party->object_start = (int64_t)(party->offset - party->object.offset);
+		for (uint32_t at = 0; party->object.name && at < seen->size; at++)
+			if (covers(party, at) &&
+			    (!owners[at] || owners[at]->object.size < party->object.size))
+				owners[at] = party;
+	}
+	vec_for_each(party, parties) {
+		const struct party *owner = owners[party->offset];
+
+		if (owner && covers(owner, party->offset)) {
+			party->object = owner->object;
+			party->object_start = owner->object_start;
+		}
+	}
+}
+
+int parties_find(const struct lines_seen *seen, const struct contended_line *line,
+		 struct parties *parties)
+{
+	parties->len = 0;
+	for_each_touch(touch, seen, line->line)
+	{
+		struct party party = { touch, touch_weight(seen, touch),
+				       touch_offset(seen, touch) };
+
+		if (party.samples && vec_push(parties, party) < 0)
+			return -ENOMEM;
+	}
+	vec_sort(parties, compare_parties);
+	find_objects(seen, parties);
+	vec_for_each(party, parties) {
+		party->place = study_place(seen->study, party->touch->sighting.site);
+		if (party->object.name &&
+		    data_find_field(&seen->study->names, &party->object,
+				    (uint64_t)(party->offset - party->object_start),
+				    &party->field)) {
+			party->field_start = party->object_start + (int64_t)party->field.offset;
+		} else {
+			party->field = (struct data_field){ 0 };
+			party->field_start = party->offset;
+		}
+	}
+	return 0;
+}
+
+const struct party *parties_busiest(const struct parties *parties)
+{
+	const struct party *busiest = parties->at;
+
+	vec_for_each(party, parties)
+		if (party->samples > busiest->samples)
+			busiest = party;
+	return busiest;
+}

@@ -1,0 +1,123 @@
+#include "capture/precise.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "event/open.h"
+#include "host/kernel.h"
+#include "host/machine.h"
+#include "host/pmu.h"
+
+#define SPE_PMU "arm_spe_0"
+#define SPE_BUFFER_SIZE (1 << 20)
+
+#define LIGHT_FREQUENCY 997
+#define LIGHT_SPE_PERIOD (1 << 18)
+
+static void PRINTF_LIKE(2, 3) add_events(struct precise_plan *plan, const char *format, ...)
+{
+	size_t length = strlen(plan->events);
+	va_list args;
+
+	if (length && length + 1 < sizeof(plan->events))
+		plan->events[length++] = ',';
+	va_start(args, format);
+	vsnprintf(plan->events + length, sizeof(plan->events) - length, format, args);
+	va_end(args);
+}
+
+static void plan_spe(struct precise_plan *plan, const struct pmu *pmu,
+		     const struct precise_options *options)
+{
+	int64_t least = pmu_capability(pmu, "min_interval");
+
+	plan->hardware = "SPE";
+	add_events(plan, SPE_PMU "/ts_enable=1,jitter=1,load_filter=1,store_filter=1/");
+	plan->request.frequency = 0;
+	plan->request.period =
+		max_of(options->period ?: options->spe_period, least > 0 ? (uint64_t)least : 1);
+	plan->request.sample_type = PERF_SAMPLE_CPU;
+	plan->request.switches = true;
+	plan->request.aux_size = SPE_BUFFER_SIZE;
+}
+
+static void plan_pebs(struct precise_plan *plan, const struct pmu *pmu, uint64_t latency)
+{
+	struct pmu_event event;
+	const char *name = pmu->name;
+
+	if (pmu_capability(pmu, "max_precise") == 0 ||
+	    pmu_find_event(name, "mem-loads", &event) < 0)
+		return;
+	plan->hardware = "PEBS";
+	/* Golden Cove gives a load's data source only in a group that this event leads. */
+	if (pmu_find_event(name, "mem-loads-aux", &event) == 0)
+		add_events(plan, "{%s/mem-loads-aux/,%s/mem-loads,ldlat=%" PRIu64 "/P}", name, name,
+			   latency);
+	else
+		add_events(plan, "%s/mem-loads,ldlat=%" PRIu64 "/P", name, latency);
+	if (pmu_find_event(name, "mem-stores", &event) == 0)
+		add_events(plan, "%s/mem-stores/P", name);
+}
+
+static int explain_absence(const struct pmu_list *cores, struct tacho_error *err)
+{
+	if (!cores->len)
+		return machine_explain_no_pmu(err);
+	error_describe(err, ENOENT, "the kernel offers no SPE, PEBS or IBS on this machine");
+	if (machine_hypervisor())
+		error_remedy(err, "hypervisors seldom pass them on: measure on bare metal");
+	else if (text_equal(machine_cpu().arch, "aarch64"))
+		error_remedy(err, "if the CPU has SPE, run 'sudo modprobe arm_spe_pmu'");
+	return -ENOENT;
+}
+
+int precise_plan(struct precise_plan *plan, const struct precise_options *options,
+		 struct tacho_error *err)
+{
+	auto_call(pmus_free) struct pmus pmus = { 0 };
+	const struct pmu_list *cores = pmus_cores(&pmus);
+	const struct pmu *spe = pmus_find(&pmus, SPE_PMU);
+
+	if (!cores)
+		return error_no_memory(err);
+	*plan = (struct precise_plan){
+		.request = { .events = plan->events,
+			     .frequency = options->period ? 0 : options->frequency,
+			     .period = options->period,
+			     .sample_type = PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC |
+					    PERF_SAMPLE_WEIGHT | PERF_SAMPLE_CPU,
+			     .data_maps = true },
+	};
+	if (spe) {
+		plan_spe(plan, spe, options);
+	} else if (pmus_find(&pmus, "ibs_op")) {
+		plan->hardware = "IBS";
+		add_events(plan, "ibs_op//");
+	} else {
+		vec_for_each(core, cores)
+			plan_pebs(plan, *core, options->least_latency ?: PRECISE_LEAST_LATENCY);
+	}
+	return plan->hardware ? 0 : explain_absence(cores, err);
+}
+
+/* Where they are denied, a capture falls back on ptrace and leaves the other events idle. */
+static bool perf_events_work(void)
+{
+	struct event clock = { .attr = { .type = PERF_TYPE_SOFTWARE,
+					 .size = sizeof(struct perf_event_attr),
+					 .config = PERF_COUNT_SW_TASK_CLOCK,
+					 .disabled = 1 } };
+	int fd = event_open(&clock, &(struct event_place){ .cpu = -1, .group_fd = -1 });
+
+	if (fd >= 0)
+		kernel_close(fd);
+	return fd >= 0;
+}
+
+bool precise_plan_beside_time(struct precise_plan *plan)
+{
+	struct precise_options options = { LIGHT_FREQUENCY, .spe_period = LIGHT_SPE_PERIOD };
+
+	return precise_plan(plan, &options, NULL) == 0 && perf_events_work();
+}

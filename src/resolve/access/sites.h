@@ -1,0 +1,32 @@
+/* The instructions that samples point at, each decoded once. */
+#pragma once
+
+#include "resolve/access/access.h"
+
+/* A longer function is taken to have no code. */
+#define ROUTINE_SIZE_LIMIT (1 << 20)
+
+/* What an interrupt at one place in the code says. */
+struct interruption {
+	bool decoded; /* otherwise it says nothing */
+	enum isa isa;
+	enum stall stall;
+	struct access_site *site; /* NULL unless the stalled instruction is known */
+	uint64_t address;	  /* of the place, as linked */
+};
+
+/* All zeroes is an empty one. */
+struct access_sites {
+	struct map routines; /* by function */
+	struct map sites;
+	struct map interruptions;
+	struct arena arena;
+};
+
+/* Both give NULL when out of memory. @exact: the instruction is known to start at @place. */
+struct access_site *access_site_at(struct access_sites *sites, const struct module *module,
+				   uint64_t place, bool exact);
+const struct interruption *interruption_at(struct access_sites *sites, const struct module *module,
+					   uint64_t place);
+
+void access_sites_free(struct access_sites *sites);

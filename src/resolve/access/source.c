@@ -1,0 +1,238 @@
+#include "resolve/access/source.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "host/machine.h"
+#include "stream/spe/trace.h"
+
+/* Taken for the time between samples where an event does not say. */
+#define USUAL_INTERVAL_NS NS_PER_MS
+
+/* arm64 ignores the top byte of a user's address. */
+#define ARM64_ADDRESS_BITS ((UINT64_C(1) << 56) - 1)
+
+static bool counts_time(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+}
+
+static enum access_origin origin_of(const struct recorded_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	uint64_t precise = PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
+	bool cycles = attr->type == PERF_TYPE_HARDWARE &&
+		      (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES;
+
+	if (strstr(event->name, "arm_spe"))
+		return ORIGIN_SPE;
+	if ((attr->sample_type & precise) == precise &&
+	    (attr->type == PERF_TYPE_RAW || attr->type >= PERF_TYPE_MAX))
+		return strstr(event->name, "ibs_op") ? ORIGIN_IBS : ORIGIN_PEBS;
+	/* A precise sample's address is not the one at which its registers were read. */
+	if ((attr->sample_type & PERF_SAMPLE_REGS_USER) && !attr->precise_ip &&
+	    (cycles || counts_time(attr)))
+		return ORIGIN_DECODED;
+	return ORIGIN_NONE;
+}
+
+static void prefer(struct access_source *source, enum access_origin origin)
+{
+	if (origin <= source->origin)
+		return;
+	source->origin = origin;
+	if (origin == ORIGIN_SPE)
+		spe_sources_load(&source->spe_sources,
+				 source->live ? machine_cpu().id : source->recording->cpu_id);
+}
+
+enum access_origin access_source_origin(struct access_source *source)
+{
+	while (source->uses.len < source->recording->events.len) {
+		enum access_origin use = origin_of(&source->recording->events.at[source->uses.len]);
+
+		if (vec_push(&source->uses, (uint8_t)use) < 0)
+			break;
+		prefer(source, use);
+	}
+	return source->origin;
+}
+
+static uint64_t interval_of(const struct perf_event_attr *attr)
+{
+	if (attr->freq && attr->sample_freq)
+		return NS_PER_S / attr->sample_freq;
+	return counts_time(attr) ? attr->sample_period : USUAL_INTERVAL_NS;
+}
+
+/* A thread's clock stands while it is off its CPU, so samples on time mean that it was not. */
+static int find_since(struct access_source *source, uint64_t interval, struct access *access)
+{
+	struct map_entry *last = map_put(&source->last_times, (uint32_t)access->thread->tid);
+
+	if (!last)
+		return -ENOMEM;
+	if (access->time - last->number <= interval + interval / 2)
+		access->since = last->number;
+	last->number = access->time;
+	return 0;
+}
+
+static struct access start_access(const struct sample *sample)
+{
+	const struct record *record = sample->record;
+
+	return (struct access){
+		.thread = sample->thread,
+		.fields = record->fields & PERF_SAMPLE_CPU ? HAS_CPU : 0,
+		.cpu = (uint32_t)record->cpu,
+		.ip = record->sample.ip,
+		.time = record->time,
+		.since = record->time,
+	};
+}
+
+static int deliver(struct access_source *source, struct access_site *site, struct access *access)
+{
+	access->site = site;
+	access->size = site->insn ? site->insn->size : 0;
+	site->accesses++;
+	source->accesses++;
+	source->fields |= access->fields;
+	return source->sink.take(source->sink.context, access);
+}
+
+/* perf has its own numbers for x86's registers, and those of a 32-bit process are of no use. */
+static struct registers read_registers(enum isa isa, struct span sampled, uint64_t mask)
+{
+	static const uint8_t x86_numbers[ISA_REGISTERS] = {
+		0, 3, 2,  1,  4,  5,  6,  7,  [8 ... 15] = REGISTER_NONE,
+		8, 9, 10, 11, 12, 13, 14, 15, [24 ... 31] = REGISTER_NONE,
+	};
+	struct cursor c = cursor_over(sampled.bytes, sampled.size, 0);
+	struct registers registers = { 0 };
+
+	if (cursor_u64(&c) != PERF_SAMPLE_REGS_ABI_64)
+		return registers;
+	for (uint32_t left = (uint32_t)mask; left; left &= left - 1) {
+		int bit = __builtin_ctz(left);
+		uint8_t number = isa == ISA_X86_64 ? x86_numbers[bit] : (uint8_t)bit;
+		uint64_t value = cursor_u64(&c);
+
+		if (number != REGISTER_NONE) {
+			registers.value[number] = value;
+			registers.known |= 1U << number;
+		}
+	}
+	return registers;
+}
+
+static void find_address(const struct interruption *at, const struct sample *sample,
+			 const struct perf_event_attr *attr, struct access *access)
+{
+	const struct insn *insn = at->site->insn;
+	struct operand index = insn->operand;
+	struct registers registers = read_registers(at->isa, sample->record->sample.user_registers,
+						    attr->sample_regs_user);
+
+	if (!operand_address(&insn->operand, &registers, sample->record->sample.ip - at->address,
+			     &access->address))
+		return;
+	access->address -= (uint64_t)insn->base_step;
+	if (at->isa == ISA_ARM64)
+		access->address &= ARM64_ADDRESS_BITS;
+	index.base = REGISTER_NONE;
+	index.displacement = 0;
+	operand_address(&index, &registers, 0, &access->index);
+	access->fields |= HAS_ADDRESS | HAS_INDEX;
+}
+
+/* With precise hardware at work too, these samples only say what each instruction costs. */
+static int take_time(struct access_source *source, const struct sample *sample)
+{
+	const struct perf_event_attr *attr =
+		&source->recording->events.at[sample->record->event].attr;
+	struct access access = start_access(sample);
+	bool wanted = !access_source_is_precise(source);
+
+	if (sample->thread->tid == 0)
+		return 0; /* an idle CPU */
+	if (wanted && find_since(source, interval_of(attr), &access) < 0)
+		return -ENOMEM;
+	source->time.all++;
+	source->time.parallel += source->last_time > access.since && access.since < access.time;
+	source->last_time = access.time;
+	if (record_in_kernel(sample->record)) {
+		source->time.in_kernel++;
+		return 0;
+	}
+
+	const struct interruption *at =
+		interruption_at(&source->sites, sample->module, sample->place);
+
+	if (!at)
+		return -ENOMEM;
+	++*(at->decoded ? &source->time.stalls[at->stall] : &source->time.no_code);
+	if (!at->site || !at->site->insn)
+		return 0;
+	at->site->stalls++;
+	if (!wanted)
+		return 0;
+	access.ip -= sample->place - at->site->place;
+	access.op = at->site->op;
+	if (at->stall == STALL_FOUND)
+		find_address(at, sample, attr, &access);
+	return deliver(source, at->site, &access);
+}
+
+static int take_precise(struct access_source *source, const struct sample *sample)
+{
+	const struct record *record = sample->record;
+	const struct spe_operation *operation = spe_operation_of(record);
+	struct access access = start_access(sample);
+
+	if (operation ? !access_from_spe(operation, &source->spe_sources, &access) :
+			!access_from_data_source(record, &access))
+		return 0;
+
+	/* The kernel's code is seldom readable, and its symbols are slow to list. */
+	bool decodable = (record->misc & PERF_RECORD_MISC_EXACT_IP) && !record_in_kernel(record);
+	struct access_site *site =
+		access_site_at(&source->sites, sample->module,
+			       sample->module ? sample->place : access.ip, decodable);
+
+	if (!site || find_since(source, USUAL_INTERVAL_NS, &access) < 0)
+		return -ENOMEM;
+	if (access.op == MEMORY_LOAD && site->op > MEMORY_STORE)
+		access.op = site->op;
+	return deliver(source, site, &access);
+}
+
+static int take_sample(void *context, const struct sample *sample)
+{
+	struct access_source *source = context;
+	uint32_t event = sample->record->event;
+
+	if (event >= source->uses.len)
+		access_source_origin(source);
+	if (event >= source->uses.len)
+		return -ENOMEM;
+	if (spe_operation_of(sample->record)) {
+		prefer(source, ORIGIN_SPE);
+		return take_precise(source, sample);
+	}
+	if (source->uses.at[event] == ORIGIN_DECODED)
+		return take_time(source, sample);
+	return source->uses.at[event] ? take_precise(source, sample) : 0;
+}
+
+struct sample_sink access_source_sink(struct access_source *source)
+{
+	return (struct sample_sink){ take_sample, source };
+}
+
+void access_source_free(struct access_source *source)
+{
+	vec_free(&source->uses);
+	access_sites_free(&source->sites);
+	map_free(&source->last_times);
+}
