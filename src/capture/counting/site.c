@@ -86,7 +86,8 @@ static int open_event(struct counting *counting, struct site *site, size_t index
 {
 	struct counted_event *counted = &counting->events.at[index];
 	struct site_group *group = &site->groups.at[site->groups.len - 1];
-	struct tacho_error refusal, *err = counted->refusal.code ? NULL : &refusal;
+	bool lacks_pmu = event_needs_core_pmu(&counted->event) && !counted->event.pmu;
+	struct tacho_error refusal, *err = counted->refusal.code || lacks_pmu ? NULL : &refusal;
 	int status = join_group(group, counted, index, err);
 
 	if (status == -EINVAL && counted->event.weak && group->events.len)
@@ -95,12 +96,11 @@ static int open_event(struct counting *counting, struct site *site, size_t index
 		return status;
 	site->slots[index].opened = status == 0;
 	counted->opened |= status == 0;
-	if (status == 0 || !err)
-		return 0;
-	/* No permission would help with a counter that is not there. */
-	if (event_needs_core_pmu(&counted->event) && !counted->event.pmu)
-		machine_explain_no_pmu(err);
-	counted->refusal = refusal;
+	/* No permission would help with a counter that is not there. Finding out why is slow. */
+	if (status < 0 && lacks_pmu && !counting->no_pmu.code)
+		machine_explain_no_pmu(&counting->no_pmu);
+	if (status < 0 && !counted->refusal.code)
+		counted->refusal = lacks_pmu ? counting->no_pmu : refusal;
 	return 0;
 }
 

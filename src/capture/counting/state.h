@@ -61,7 +61,7 @@ struct counting {
 	struct VEC_OF(struct cpu_witness) witnesses;
 	struct exits *exits;
 	struct usage usage;
-	struct tacho_error kernel_denial;
+	struct tacho_error kernel_denial, no_pmu;
 	size_t descriptors_wanted;
 	bool out_of_descriptors;
 	bool threads_may_mix;
