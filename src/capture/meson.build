@@ -1,9 +1,9 @@
 command_sources += files(
   'aux.c',
   'capture.c',
+  'counting/births.c',
   'counting/counting.c',
   'counting/cpus.c',
-  'counting/exits.c',
   'counting/site.c',
   'counting/sum.c',
   'counting/threads.c',

@@ -25,8 +25,8 @@ struct scope {
 	int cpu;
 	int socket, die, core; /* a core is within a die, and a die within a socket */
 	int node;
-	int cpus;	    /* how many a core, die, socket or node sums */
-	pid_t tid;	    /* 0 for threads that could not be told apart */
+	int cpus; /* how many a core, die, socket or node sums */
+	pid_t tid;
 	const char *comm;   /* may be NULL */
 	const char *cgroup; /* NULL unless the counts are a cgroup's, whatever the split */
 };

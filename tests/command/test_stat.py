@@ -97,10 +97,24 @@ def test_each_thread_gets_its_own_faults_however_it_moves(nobody, unprivileged_p
     assert len({row["tid"] for row in result["counters"]}) == 10
 
 
-def test_threads_that_still_run_are_not_passed_off_as_the_first(tacho, faults):
-    result = tacho.json("stat", "--per-thread", "-e", "faults", "--duration", "0.3",
+def test_threads_that_still_run_are_reported_and_let_go(tacho, faults):
+    result = tacho.json("stat", "--per-thread", "-e", "faults", "--duration", "0.5",
                         faults, 2, 1, 60000)
-    assert [("tid" in row, row["comm"]) for row in result["counters"]] == [(False, "(the rest)")]
+    assert [row["comm"] for row in result["counters"]] == ["fault_threads", "worker-1", "worker-2"]
+
+
+def test_counting_threads_leaves_signals_and_job_control_alone(tacho):
+    script = ("trap 'echo caught' USR1; kill -USR1 $$; sleep 30 & kill -STOP $!; kill -CONT $!; "
+              "kill $!; wait $!; exit $?")
+    assert tacho("stat", "--per-thread", "sh", "-c", script, status=143).stdout == "caught\n"
+
+
+def test_a_command_outlives_a_killed_tacho(tacho):
+    script = "echo ready; read line; /bin/echo $line"
+    with tacho.start("stat", "--per-thread", "sh", "-c", script, stdin=-1) as child:
+        child.stdout.readline()
+        child.kill()
+        assert process.finish(child, input="alive\n", status=-signal.SIGKILL).stdout == "alive\n"
 
 
 def test_a_count_covers_the_threads_unless_told_not_to(tacho, faults):

@@ -53,8 +53,8 @@ def test_a_hybrid_cpu_counts_a_task_once(sim, burn):
 
 
 def test_each_thread_has_its_cpi(sim, program):
-    result = sim("zen4").json("stat", "--per-thread", "-e", "cycles,instructions", "-I", "10000",
-                              program("fault_threads.c", "-pthread"), 2, 500, 150)
+    result = sim("zen4").json("stat", "--per-thread", "-e", "cycles,instructions",
+                              program("fault_threads.c", "-pthread"), 2, 500)
     for name in ("worker-1", "worker-2"):
         assert metric(result, "cpi", comm=name) == pytest.approx(1.25, rel=0.05)
 

@@ -104,8 +104,6 @@ static int open_sites(struct counting *counting, struct tacho_error *err)
 
 	if (by_thread && kind == TARGET_CPUS)
 		threads_follow(counting);
-	else if (by_thread && kind == TARGET_COMMAND && !options->intervals && !options->no_inherit)
-		status = exits_open(counting, err);
 	else
 		status = target_attach(counting->target, &opener, err);
 	status = status ?: settle(counting, site_open_shared(counting), err);
@@ -129,6 +127,15 @@ static bool needs_usage(const struct counting *counting)
 	return needed && target_kind(counting->target) != TARGET_CPUS;
 }
 
+static void unlock(struct counting **counting)
+{
+	pthread_mutex_unlock(&(*counting)->lock);
+}
+
+#define LOCK_UNTIL_RETURN(counting)                                                                \
+	auto_call(unlock) __attribute__((unused)) struct counting *locked =                        \
+		(pthread_mutex_lock(&(counting)->lock), (counting))
+
 /* Whether the kernel starts the counting, at the command's exec. */
 static bool starts_at_exec(const struct counting *counting)
 {
@@ -143,6 +150,7 @@ int counting_open(struct target *target, const struct event_list *list,
 
 	if (!counting)
 		return error_no_memory(err);
+	pthread_mutex_init(&counting->lock, NULL);
 	counting->target = target;
 	counting->options = *options;
 	if (take_events(counting, list) < 0)
@@ -157,15 +165,18 @@ int counting_open(struct target *target, const struct event_list *list,
 			access_explain_perf(EACCES, ACCESS_KERNEL, 0, &counting->kernel_denial);
 	counting_enable(counting, !options->paused);
 	counting->started = true;
+	if (options->split == SPLIT_THREAD && target_kind(target) == TARGET_COMMAND &&
+	    !options->no_inherit && counting->sites.len)
+		births_start(counting);
 	*opened = take_pointer(counting);
 	return 0;
 }
 
 void counting_free(struct counting *counting)
 {
+	births_stop(counting);
 	close_sites(counting);
-	if (counting->exits)
-		exits_free(counting->exits);
+	pthread_mutex_destroy(&counting->lock);
 	usage_free(&counting->usage);
 	vec_for_each(cgroup, &counting->cgroups)
 		if (cgroup->fd >= 0)
@@ -219,6 +230,7 @@ static uint64_t active_ns(const struct counting *counting, uint64_t now)
 
 void counting_enable(struct counting *counting, bool enable)
 {
+	LOCK_UNTIL_RETURN(counting);
 	bool at_exec = !counting->started && starts_at_exec(counting);
 
 	if (enable == counting->enabled)
@@ -236,17 +248,16 @@ void counting_enable(struct counting *counting, bool enable)
 
 uint64_t counting_follow(struct counting *counting)
 {
+	LOCK_UNTIL_RETURN(counting);
 	enum target_kind kind = target_kind(counting->target);
-	bool by_thread = counting->options.split == SPLIT_THREAD;
+	bool by_thread = counting->options.split == SPLIT_THREAD && !counting->births;
 	uint64_t start = clock_now_ns();
 
 	if (!by_thread && kind != TARGET_CPUS && !counting->usage.target)
 		return UINT64_MAX;
 	if (start < counting->follow_ns)
 		return counting->follow_ns - start;
-	if (counting->exits)
-		exits_drain(counting);
-	else if (by_thread)
+	if (by_thread)
 		threads_follow(counting);
 	else if (kind == TARGET_CPUS)
 		cpus_follow(counting, false);
@@ -263,8 +274,6 @@ uint64_t counting_follow(struct counting *counting)
 
 static void read_sites(struct counting *counting)
 {
-	if (counting->exits)
-		exits_finish(counting);
 	vec_for_each(site, &counting->sites) {
 		site_read(counting, *site);
 		if (counting->options.split == SPLIT_THREAD && !(*site)->closed)
@@ -285,7 +294,7 @@ static bool site_is_reported(const struct counting *counting, const struct site 
 {
 	bool ran = site->shared || !site->slots[0].opened;
 
-	if (site->closing_reported && (period == COUNTING_INTERVAL || counting->exits))
+	if (site->closing_reported && period == COUNTING_INTERVAL)
 		return false;
 	if (counting->options.split != SPLIT_THREAD || target_kind(counting->target) != TARGET_CPUS)
 		return true;
@@ -358,7 +367,7 @@ static void end_interval(struct counting *counting)
 			site->slots[i].reported = site->slots[i].now;
 		site->closing_reported = site->closed;
 		/* A long run sees any number of threads. */
-		if (site->closed && counting->options.split == SPLIT_THREAD && !counting->exits)
+		if (site->closed && counting->options.split == SPLIT_THREAD)
 			free(site);
 		else
 			counting->sites.at[kept++] = site;
@@ -370,6 +379,8 @@ static void end_interval(struct counting *counting)
 int counting_read(struct counting *counting, enum counting_period period, struct tallies *tallies,
 		  struct tacho_error *err)
 {
+	LOCK_UNTIL_RETURN(counting);
+
 	read_sites(counting);
 
 	uint64_t now = counting_now(counting), active = active_ns(counting, now);
@@ -402,14 +413,8 @@ void counting_describe(const struct counting *counting, struct result *result)
 		result_note(
 			result, "Threads born during the run lack their first moments.",
 			"Each is counted from when tacho saw it, and the shortest are never seen.",
-			"Start the program under tacho, without -I: that counts every thread "
-			"from its birth.");
-	if (counting->threads_may_mix)
-		result_note(result,
-			    "The counts of different events may be mixed up between threads.",
-			    "Before Linux 6.12 the kernel can confuse the events of nested threads "
-			    "when they take turns on the counters.",
-			    "Count no more events than the CPU has counters.");
+			"Start the program under tacho, where ptrace is allowed: every thread is "
+			"then counted from its birth.");
 	if (counting->missed_threads)
 		result_note(result,
 			    result_printf(result, "At least %zu threads were not counted.",

@@ -29,7 +29,7 @@ static struct scope scope_at(enum split split, const struct target_site *at)
 	return scope;
 }
 
-struct site *site_add(struct counting *counting, const struct target_site *at)
+static struct site *site_add(struct counting *counting, const struct target_site *at)
 {
 	auto_free struct site *site =
 		calloc(1, sizeof(*site) + counting->events.len * sizeof(site->slots[0]));
@@ -45,7 +45,7 @@ static struct site_group *start_group(const struct counting *counting, struct si
 {
 	const struct target_spec *spec = target_spec(counting->target);
 	struct site_group *added = vec_extend(&site->groups, 1);
-	bool apart = counting->options.split == SPLIT_THREAD && !counting->exits;
+	bool apart = counting->options.split == SPLIT_THREAD;
 	bool launched = !site->shared && !counting->started &&
 			target_kind(counting->target) == TARGET_COMMAND;
 
@@ -57,7 +57,6 @@ static struct site_group *start_group(const struct counting *counting, struct si
 			.inherit = !counting->options.no_inherit && !apart &&
 				   (launched || ids_contain(&spec->pids, site->at.process)),
 			.enable_on_exec = launched && !counting->options.paused,
-			.read_singly = counting->exits != NULL,
 		};
 	return added;
 }

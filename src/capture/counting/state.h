@@ -1,6 +1,8 @@
 /* What the parts of a counting run share. */
 #pragma once
 
+#include <pthread.h>
+
 #include "capture/counting.h"
 #include "capture/counting/usage.h"
 #include "count/group.h"
@@ -59,12 +61,12 @@ struct counting {
 	struct VEC_OF(struct site *) sites;
 	struct VEC_OF(struct reading) scratch;
 	struct VEC_OF(struct cpu_witness) witnesses;
-	struct exits *exits;
+	struct births *births;
+	pthread_mutex_t lock; /* between its thread and the caller */
 	struct usage usage;
 	struct tacho_error kernel_denial, no_pmu;
 	size_t descriptors_wanted;
 	bool out_of_descriptors;
-	bool threads_may_mix;
 	bool started; /* sites that open from now on are late */
 	bool enabled, was_enabled;
 	uint64_t enabled_at_ns;
@@ -75,9 +77,6 @@ struct counting {
 };
 
 /* site.c */
-
-/* Adds a site that has no counters. NULL when out of memory. */
-struct site *site_add(struct counting *counting, const struct target_site *at);
 
 /* These add a site and open its events. -ESRCH or -ENODEV if it has gone. */
 int site_open_thread(struct counting *counting, const struct target_site *at);
@@ -96,11 +95,9 @@ void cpus_follow(struct counting *counting, bool ask_witnesses);
 void threads_follow(struct counting *counting);
 void threads_name(struct site *site);
 
-/* exits.c: a launched command's threads, as the kernel reports each when it exits. */
-int exits_open(struct counting *counting, struct tacho_error *err);
-void exits_drain(struct counting *counting);
-void exits_finish(struct counting *counting);
-void exits_free(struct exits *exits);
+/* births.c: a launched command's threads. Where it may not trace them, "births" stays NULL. */
+void births_start(struct counting *counting);
+void births_stop(struct counting *counting);
 
 /* sum.c: the counts of @count sites that have one scope. 0 or -ENOMEM. */
 int sum_sites(const struct counting *counting, struct site *const *sites, size_t count,

@@ -111,8 +111,6 @@ static void add_site(struct sum *sum, const struct counting *counting, const str
 
 static struct gap gap_of(struct tallies *tallies, const struct tacho_error *err)
 {
-	if (!err->code)
-		return (struct gap){ "the kernel's report of it was lost", "" };
 	return (struct gap){ tallies_string(tallies, err->message),
 			     tallies_string(tallies, err->remedy) };
 }

@@ -7,7 +7,9 @@
 struct thread_usage {
 	struct usage_counts seen; /* over its whole life */
 	struct usage_total total;
-	bool listed;
+	bool listed;   /* in the look that is going on */
+	bool vanished; /* from the last look */
+	bool ended;    /* and it was seen to its end */
 };
 
 static bool read_thread(struct task_id id, struct usage_counts *counts)
@@ -96,8 +98,10 @@ static void look(struct usage *usage, bool first)
 		struct thread_usage *thread = entry->pointer;
 
 		usage->inexact |= !thread || !thread->listed;
-		if (thread)
-			thread->listed = false;
+		if (!thread)
+			continue;
+		thread->vanished = !thread->listed;
+		thread->listed = false;
 	}
 }
 
@@ -105,6 +109,18 @@ void usage_start(struct usage *usage, const struct target *target, bool from_exe
 {
 	*usage = (struct usage){ .target = target, .from_exec = from_exec };
 	look(usage, true);
+}
+
+void usage_end_thread(struct usage *usage, struct task_id id)
+{
+	if (!usage->target)
+		return;
+	look_at_thread(usage, id, false);
+
+	struct thread_usage *thread = map_pointer(&usage->threads, (uint64_t)id.tid);
+
+	if (thread)
+		thread->ended = true;
 }
 
 static double timeval_ns(struct timeval time)
@@ -175,33 +191,31 @@ static void fill(const struct usage_counts *counts, enum quality quality, const 
 				 (struct value){ of[USAGE_MIGRATIONS], NULL, quality }, "procfs");
 }
 
+/* While a command runs, procfs tells nothing of the children that it has yet to wait for. */
+static bool total_is_exact(const struct usage *usage, bool interval)
+{
+	if (usage->from_rusage)
+		return !interval || !usage->inexact;
+	return !usage->inexact && target_kind(usage->target) == TARGET_TASKS;
+}
+
 void usage_fill(const struct usage *usage, bool interval, bool substitutes, struct tally *tally)
 {
-	const struct usage_total *total = &usage->total;
 	bool whole = tally->scope.split != SPLIT_THREAD;
-	bool from_rusage = whole && usage->from_rusage;
+	const struct thread_usage *thread =
+		map_pointer(&usage->threads, (uint64_t)tally->scope.tid);
 
-	if (!usage->target)
+	if (!usage->target || (!whole && !thread))
 		return;
-	if (!whole) {
-		const struct thread_usage *thread =
-			map_pointer(&usage->threads, (uint64_t)tally->scope.tid);
 
-		if (!thread)
-			return;
-		total = &thread->total;
-	}
-
+	const struct usage_total *total = whole ? &usage->total : &thread->total;
+	bool exact = whole ? total_is_exact(usage, interval) : thread->ended || !thread->vanished;
 	struct usage_counts counts = total->now;
-	/* While a command runs, procfs tells nothing of the children that it has yet to wait for.
-	 */
-	bool exact = from_rusage ? !interval || !usage->inexact :
-				   !usage->inexact && target_kind(usage->target) == TARGET_TASKS;
 
 	for (size_t kind = 0; interval && kind < USAGE_KINDS; kind++)
 		counts.of[kind] -= min_of(total->reported.of[kind], counts.of[kind]);
 	fill(&counts, exact ? QUALITY_MEASURED : QUALITY_ESTIMATED,
-	     from_rusage ? "rusage" : "procfs", substitutes, tally);
+	     whole && usage->from_rusage ? "rusage" : "procfs", substitutes, tally);
 }
 
 void usage_end_interval(struct usage *usage)

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "capture/tally.h"
+#include "host/task.h"
 #include "target/target.h"
 
 enum usage_kind {
@@ -42,6 +43,9 @@ void usage_start(struct usage *usage, const struct target *target, bool from_exe
 
 /* The more often, the less is missed of threads that end. */
 void usage_look(struct usage *usage);
+
+/* A last look at a thread that has exited, and has not been collected yet. */
+void usage_end_thread(struct usage *usage, struct task_id id);
 
 /* Fills user_time and system_time and, with @substitutes, the counts that perf events did not. */
 void usage_fill(const struct usage *usage, bool interval, bool substitutes, struct tally *tally);
