@@ -4,6 +4,7 @@ command_sources += files(
   'counting/births.c',
   'counting/counting.c',
   'counting/cpus.c',
+  'counting/read.c',
   'counting/site.c',
   'counting/sum.c',
   'counting/threads.c',

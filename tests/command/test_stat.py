@@ -244,3 +244,11 @@ def test_a_stored_result_looks_the_same(tacho):
     tacho("stat", "--format", "json", "-o", "stored", "-e", "faults:u", "true")
     count = value(tacho.json("stat", "-i", "stored"), "faults:u")
     assert f" {count:,}      faults:u" in tacho("stat", "-i", "stored").stdout
+
+
+def test_a_terminal_shows_that_counting_goes_on(tacho):
+    with tacho.terminal("stat", "-p", os.getpid()) as screen:
+        screen.expect("Ctrl-C reports")
+        screen.send("\x03")
+        screen.expect("task-clock")
+        screen.finish()

@@ -131,3 +131,10 @@ def test_list_names_a_missing_pmu(sim):
     text = sim("vm-no-pmu")("list").stdout
     assert "Not supported here: cycles" in text and "exposes no PMU" in text
     assert max(map(len, text.splitlines())) <= 80
+
+
+def test_a_term_fills_a_field_in_two_parts_and_refuses_more_bits(sim):
+    tacho = sim("zen4")
+    tacho("stat", "-e", "cpu/event=0x1a0,umask=0x1e/", "true")
+    assert tacho.opens()[-1]["config"] == 0x100001ea0
+    assert "at most 0xfff" in tacho("stat", "-e", "cpu/event=0x1000/", "true", status=2).stderr

@@ -6,18 +6,23 @@
  * A thread of tacho's does the tracing, and its end lets the command go, even if tacho is killed.
  */
 #include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
+#include "base/clock.h"
 #include "capture/counting/state.h"
 
 #define FOLLOWED (PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK)
+#define WAKE_SIGNAL (SIGRTMIN + 1)
 #define OWN_TRACEES (WEXITED | __WALL | __WNOTHREAD)
 
 struct births {
 	pthread_t thread;
 	sem_t tried;
 	bool seized;
+	atomic_bool stopping;
 	struct map sites; /* by tid; NULL for a thread that could not be counted */
 };
 
@@ -62,19 +67,19 @@ static void resume(pid_t tid, int stop)
 }
 
 /* The report stays with the kernel, so that a signal which it holds is delivered if tacho dies. */
-static int await_change(siginfo_t *info)
+static bool await_change(const struct births *births, siginfo_t *info)
 {
-	pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
+	int status;
 
-	int status = waitid(P_ALL, 0, info, OWN_TRACEES | WNOWAIT);
-
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
-	return status;
+	do
+		status = waitid(P_ALL, 0, info, OWN_TRACEES | WNOWAIT);
+	while (status < 0 && errno == EINTR && !births->stopping);
+	return status == 0 && !births->stopping;
 }
 
 static void follow(struct counting *counting, pid_t command)
 {
-	for (siginfo_t info; await_change(&info) == 0;) {
+	for (siginfo_t info; await_change(counting->births, &info);) {
 		bool stopped = info.si_code == CLD_TRAPPED;
 
 		pthread_mutex_lock(&counting->lock);
@@ -97,7 +102,11 @@ static void *trace(void *context)
 	/* Before Linux 4.7, waitid() cannot wait for threads. */
 	bool can_wait = waitid(P_ALL, 0, &info, OWN_TRACEES | WNOHANG) < 0 && errno == ECHILD;
 	bool seized = can_wait && ptrace(PTRACE_SEIZE, command, 0L, (long)FOLLOWED) == 0;
+	sigset_t wake;
 
+	sigemptyset(&wake);
+	sigaddset(&wake, WAKE_SIGNAL);
+	pthread_sigmask(SIG_UNBLOCK, &wake, NULL);
 	counting->births->seized = seized;
 	sem_post(&counting->births->tried);
 	if (seized)
@@ -134,11 +143,24 @@ void births_start(struct counting *counting)
 		births_stop(counting);
 }
 
+static void wake_up(int signal)
+{
+}
+
+/* A signal may come just before the wait that it should end, so it is sent until it has. */
 void births_stop(struct counting *counting)
 {
+	struct sigaction given;
+	struct timespec soon;
+
 	if (!counting->births)
 		return;
-	pthread_cancel(counting->births->thread);
-	pthread_join(counting->births->thread, NULL);
+	counting->births->stopping = true;
+	sigaction(WAKE_SIGNAL, &(struct sigaction){ .sa_handler = wake_up }, &given);
+	do {
+		pthread_kill(counting->births->thread, WAKE_SIGNAL);
+		soon = ns_to_timespec(clock_read_ns(CLOCK_REALTIME) + NS_PER_MS);
+	} while (pthread_timedjoin_np(counting->births->thread, NULL, &soon) == ETIMEDOUT);
+	sigaction(WAKE_SIGNAL, &given, NULL);
 	discard(counting);
 }

@@ -76,6 +76,19 @@ struct counting {
 	size_t late_threads, missed_threads, changed_cpus;
 };
 
+static inline void counting_unlock(struct counting **counting)
+{
+	pthread_mutex_unlock(&(*counting)->lock);
+}
+
+#define LOCK_UNTIL_RETURN(counting)                                                                \
+	auto_call(counting_unlock) __attribute__((unused)) struct counting *locked =               \
+		(pthread_mutex_lock(&(counting)->lock), (counting))
+
+/* counting.c: the clock, and for how much of it the events have been enabled by @now. */
+uint64_t counting_now(const struct counting *counting);
+uint64_t counting_active_ns(const struct counting *counting, uint64_t now);
+
 /* site.c */
 
 /* These add a site and open its events. -ESRCH or -ENODEV if it has gone. */

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/command.h"
+#include "cli/progress.h"
 #include "cli/run.h"
 #include "cli/stat/stat.h"
 #include "host/machine.h"
@@ -91,7 +92,10 @@ static int count(struct session *session, struct tacho_error *err)
 	const struct target_outcome *outcome = target_outcome(session->target);
 	uint64_t period = arguments->interval_ns, enable_ns = arguments->delay_ns ?: NEVER;
 	uint64_t report_ns = period ? arguments->delay_ns + period : NEVER;
-	uint64_t end_ns = arguments->target.duration_ns ?: NEVER, timeout = 0;
+	uint64_t timeout = 0;
+	/* Without a command or intervals, nothing else shows that a run is going on. */
+	struct progress progress =
+		period || arguments->target.command ? (struct progress){ 0 } : progress_open();
 	int status = 0;
 
 	while (status == 0 && target_wait(session->target, NULL, 0, timeout)) {
@@ -104,13 +108,17 @@ static int count(struct session *session, struct tacho_error *err)
 			/* Late reports do not shift the later ones, or bunch up. */
 			report_ns += ((outcome->elapsed_ns - report_ns) / period + 1) * period;
 		}
+		if (progress_due(&progress))
+			progress_show(&progress, "counting: %.0f s; Ctrl-C reports",
+				      ns_to_seconds(outcome->elapsed_ns));
 		timeout = counting_follow(session->counting);
 
 		uint64_t elapsed = clock_now_ns() - outcome->started_ns;
-		uint64_t due = min_of(min_of(enable_ns, report_ns), end_ns);
+		uint64_t due = min_of(enable_ns, report_ns);
 
 		timeout = min_of(min_of(timeout, NS_PER_S), due > elapsed ? due - elapsed : 0);
 	}
+	progress_clear(&progress);
 	return status;
 }
 
