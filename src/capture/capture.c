@@ -142,6 +142,8 @@ void capture_free(struct capture *capture)
 	tracer_free(capture->tracer);
 	if (capture->owns_watch)
 		watch_free(capture->watch);
+	else if (capture->watch)
+		watch_observe(capture->watch, (struct wait_observer){ 0 }, false);
 	if (capture->alarm_fd >= 0)
 		close(capture->alarm_fd);
 	off_cpu_free(&capture->off_cpu);
@@ -266,6 +268,7 @@ int capture_stop(struct capture *capture, const struct record_sink *sink, struct
 
 	capture->refiner.sink = *sink;
 	capture->quality.running_ns = counts.running_ns;
+	capture->quality.counted = counts.counted;
 	off_cpu_stop(&capture->off_cpu);
 	if (status == 0)
 		status = drain_sources(capture, err);
@@ -285,6 +288,6 @@ void capture_describe(const struct capture *capture, struct result *result)
 	losses_describe(&capture->losses, result);
 	refiner_describe(&capture->refiner, result);
 	follower_describe(&capture->follower, result);
-	if (capture->watch)
+	if (capture->owns_watch)
 		off_cpu_describe(&capture->off_cpu, watch_timeline(capture->watch), result);
 }

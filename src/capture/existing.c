@@ -5,6 +5,7 @@
 
 #include "host/files.h"
 #include "host/task.h"
+#include "symbol/build_id.h"
 
 struct describer {
 	const struct perf_event_attr *attr;
@@ -141,6 +142,36 @@ bool existing_next_map(char **text, bool with_data, struct record *record,
 		return true;
 	}
 	return false;
+}
+
+static struct build_id read_build_id(pid_t pid, const char *path)
+{
+	char root[32];
+	char inside[sizeof(root) + PATH_MAX];
+
+	if (text_after(path, RECORDED_KERNEL))
+		return build_id_of_kernel();
+	if (text_equal(path, "[vdso]"))
+		return build_id_of_vdso();
+	if (path[0] != '/')
+		return (struct build_id){ 0 };
+	snprintf(root, sizeof(root), "/proc/%d/root", pid);
+	snprintf(inside, sizeof(inside), "%s%s", root, path);
+	return build_id_of_file(access(root, F_OK) == 0 ? inside : path);
+}
+
+struct recorded_id existing_build_id(const struct record *map)
+{
+	struct recorded_id recorded = { 0 };
+
+	if (map->misc & PERF_RECORD_MISC_MMAP_DATA)
+		return recorded;
+
+	struct build_id id = read_build_id(map->task.pid, map->map.path);
+
+	recorded.size = id.size;
+	memcpy(recorded.bytes, id.bytes, id.size);
+	return recorded;
 }
 
 static void add_maps(const struct describer *describer, pid_t pid)

@@ -14,3 +14,6 @@ void existing_encode(const struct target *target, const struct recording *record
 /* Takes the next map of code, or of any kind, from the text of a maps file. False at its end. */
 bool existing_next_map(char **text, bool with_data, struct record *record,
 		       struct map_origin *origin);
+
+/* For a map that came without one. The file is the one that the process sees, while it lives. */
+struct recorded_id existing_build_id(const struct record *map);

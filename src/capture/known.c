@@ -40,6 +40,7 @@ static void read_maps(const struct known *known, struct known_process *process, 
 		    before->place == now.place)
 			continue;
 		out->failed |= maps_insert(&process->maps, &now) < 0;
+		record.map.id = existing_build_id(&record);
 		encode_map(out, known->attr, &record, &origin);
 	}
 }

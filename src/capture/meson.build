@@ -39,6 +39,7 @@ command_sources += files(
   'trace/family.c',
   'trace/stop.c',
   'trace/tracer.c',
+  'tracing_data.c',
   'watch/descriptors.c',
   'watch/look.c',
   'watch/supply.c',

@@ -141,6 +141,8 @@ static void ask_for_details(struct perf_event_attr *attr, const struct capture_r
 	/* Asked for its period, a software event ignores a fixed one and samples every time. */
 	if (attr->freq)
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
+	if (attr->type == PERF_TYPE_TRACEPOINT)
+		attr->sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_CPU;
 	if (request->registers) {
 		attr->sample_type |= PERF_SAMPLE_REGS_USER;
 		attr->sample_regs_user = REGISTERS_GENERAL;
@@ -192,8 +194,7 @@ static void set_attributes(const struct sampler *sampler, size_t index,
 	if (!sampler_tracks(sampler, sampled))
 		return;
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
-	/* A map has either its build id, or the inode by which shared memory is recognised. */
-	attr->build_id = !all->data_maps;
+	attr->build_id = 1;
 	/* perf finds the unwind tables for its copies of stacks through the maps of data. */
 	attr->mmap_data = all->data_maps || all->call_graph == CALL_GRAPH_DWARF;
 	attr->context_switch = all->switches;

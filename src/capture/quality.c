@@ -11,6 +11,7 @@
 
 /* With fewer samples to expect than this, their number says little. */
 #define TELLING_SAMPLES 100
+#define TELLING_KERNEL_PERCENT 1
 #define GOOD_COVERAGE_PERCENT 80
 
 static bool add_time(struct cpu_time *sum, struct task_id id)
@@ -87,17 +88,17 @@ static void note_missing_kernel(double percent, struct result *result)
 	result_note(result, summary, why.message, why.remedy);
 }
 
-/* The CPU time that the samples stand for, or NAN if the event does not tell. */
-static double sampled_seconds(const struct capture_quality *quality, const struct event *event)
+/* The share of @seconds of CPU time that the samples stand for; NAN if the event does not tell. */
+static double sampled_percent(const struct capture_quality *quality, const struct event *event,
+			      double seconds, double missing_percent)
 {
-	const struct perf_event_attr *attr = &event->attr;
-
 	if (event_is_clock(event))
-		return ns_to_seconds(quality->period);
-	/* The kernel tunes the period to give as many samples whatever is left out. */
-	if (attr_counts_cycles(attr) && attr->freq && !attr->exclude_kernel && !attr->exclude_user)
-		return (double)quality->samples / (double)attr->sample_freq;
-	return NAN;
+		return 100 * ns_to_seconds(quality->period) / seconds;
+	if (!attr_counts_cycles(&event->attr) || !quality->counted || isnan(seconds))
+		return NAN;
+	/* While the kernel tunes the period, a sample can claim a little more than has passed. */
+	return (100 - missing_percent) *
+	       min_of((double)quality->period / (double)quality->counted, 1.0);
 }
 
 static double cpu_seconds(const struct capture_quality *quality, const struct sampler *sampler)
@@ -119,7 +120,7 @@ static void describe_coverage(const struct capture_quality *quality, const struc
 	const struct event *event = &sampler->events.at[0].used;
 	struct row *sampling = row_child(result_top(result), "sampling");
 	double real = cpu_seconds(quality, sampler);
-	double percent = 100 * sampled_seconds(quality, event) / real;
+	double percent = sampled_percent(quality, event, real, missing_percent);
 	double expected = event->attr.freq ? real * (double)event->attr.sample_freq :
 					     real * NS_PER_S / (double)event->attr.sample_period;
 
@@ -202,7 +203,9 @@ static const char *source_name(const struct sampler *sampler)
 
 	if (sampler->traces)
 		return "ptrace";
-	if (event->attr.precise_ip)
+	/* Arm's cores accept the request for precision, and ignore it. */
+	if (event->attr.precise_ip && event->pmu &&
+	    (text_after(event->pmu->name, "cpu") || text_after(event->pmu->name, "ibs")))
 		return "precise";
 	if (event_is_clock(event))
 		return "timer";
@@ -222,7 +225,7 @@ void quality_describe(const struct capture_quality *quality, const struct sample
 		note_tracing(&quality->traced, sampler, result);
 	else
 		note_compromises(sampler, result);
-	if (kernel_denied(sampler))
+	if (kernel_denied(sampler) && !(missing < TELLING_KERNEL_PERCENT))
 		note_missing_kernel(missing, result);
 	describe_coverage(quality, sampler, missing, result);
 	row_set_real(sampling, "missing_kernel_percent", kernel_denied(sampler) ? missing : NAN);

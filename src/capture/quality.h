@@ -16,6 +16,7 @@ struct capture_quality {
 	uint64_t running_ns; /* of the target */
 	uint64_t samples;    /* of the first event */
 	uint64_t period;
+	uint64_t counted;
 	struct tracer_totals traced;
 };
 

@@ -1,14 +1,14 @@
 #include "capture/recorder.h"
 
-#include <limits.h>
 #include <sys/utsname.h>
 
 #include "base/error.h"
 #include "base/figure.h"
+#include "capture/existing.h"
+#include "capture/tracing_data.h"
 #include "host/files.h"
 #include "host/machine.h"
 #include "result/json.h"
-#include "symbol/build_id.h"
 
 /* "GenuineIntel-6-55-4" is "GenuineIntel,6,85,4" to perf. A MIDR is the same to both. */
 static const char *spell_cpu_id(struct recording *recording, char *id)
@@ -68,27 +68,9 @@ int recorder_open(struct recorder *recorder, struct capture *capture, const char
 	recorder->capture = capture;
 	recorder->path = path;
 	describe_machine(recording);
-	if (describe_command_line(recording) < 0)
+	if (describe_command_line(recording) < 0 || tracing_data_describe(recording) < 0)
 		return error_no_memory(err);
 	return writer_open(path, recording, &recorder->writer, err);
-}
-
-/* For a map that came without one. The file is the one that the process sees, while it lives. */
-static struct build_id read_build_id(const struct record *record)
-{
-	const char *path = record->map.path;
-	char root[32];
-	char inside[sizeof(root) + PATH_MAX];
-
-	if (text_after(path, RECORDED_KERNEL))
-		return build_id_of_kernel();
-	if (text_equal(path, "[vdso]"))
-		return build_id_of_vdso();
-	if (path[0] != '/')
-		return (struct build_id){ 0 };
-	snprintf(root, sizeof(root), "/proc/%d/root", record->task.pid);
-	snprintf(inside, sizeof(inside), "%s%s", root, path);
-	return build_id_of_file(access(root, F_OK) == 0 ? inside : path);
 }
 
 static int add_file(struct recording *recording, const struct record *record)
@@ -99,12 +81,8 @@ static int add_file(struct recording *recording, const struct record *record)
 		file.path = RECORDED_KERNEL;
 	if (recording_find_file(recording, file.path))
 		return 0;
-	if (!file.id.size) {
-		struct build_id id = read_build_id(record);
-
-		file.id.size = id.size;
-		memcpy(file.id.bytes, id.bytes, id.size);
-	}
+	if (!file.id.size)
+		file.id = existing_build_id(record);
 	return recording_add_file(recording, &file);
 }
 
@@ -113,7 +91,7 @@ static int take_record(void *context, const struct record *record, struct tacho_
 	struct recorder *recorder = context;
 	struct record_sink file = writer_sink(recorder->writer);
 
-	if (record->kind == RECORD_MAP &&
+	if (record->kind == RECORD_MAP && !(record->misc & PERF_RECORD_MISC_MMAP_DATA) &&
 	    add_file(capture_recording(recorder->capture), record) < 0)
 		return error_no_memory(err);
 

@@ -9,6 +9,9 @@
 #define GOOD_STACKS_PERCENT 95
 #define TELLING_STACKS 50
 
+/* A copy that fails may end this far before the page that is missing. */
+#define COPY_STRIDE 128
+
 /* Until a hole in a stack is noticed, its samples are cut short. Most come early, or together. */
 #define HASTE_NS (30 * NS_PER_MS)
 #define HASTY_GAP_NS (NS_PER_MS / 2)
@@ -116,17 +119,21 @@ static const struct maps *maps_of(const struct refiner *refiner, const struct re
  * The kernel's copy ends at the first page that is not mapped in, such as the untouched middle of a
  * large frame. Reading it maps the zero page there, so that the next copies are whole.
  */
-static void fill_hole(struct refiner *refiner, const struct record *record, uint64_t address)
+static void fill_hole(struct refiner *refiner, const struct record *record, uint64_t copy_end)
 {
-	uint8_t unused[CAPTURE_STACK_LIMIT];
+	struct task_id id = { record->task.pid, record->task.tid };
+	uint64_t page = (uint64_t)getpagesize();
+	uint64_t address = copy_end + -copy_end % page;
+	uint8_t byte;
 
-	if (address % (uint64_t)getpagesize() ||
+	if (address - copy_end > COPY_STRIDE ||
 	    (address == refiner->filled_hole && clock_now_ns() - refiner->filled_ns < HASTE_NS))
 		return;
 	refiner->filled_hole = address;
 	refiner->filled_ns = clock_now_ns();
-	task_copy_memory((struct task_id){ record->task.pid, record->task.tid }, address, unused,
-			 sizeof(unused));
+	for (uint64_t at = 0;
+	     at < CAPTURE_STACK_LIMIT && task_copy_memory(id, address + at, &byte, 1);)
+		at += page;
 }
 
 uint64_t refiner_patience_ns(const struct refiner *refiner)

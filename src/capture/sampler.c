@@ -312,6 +312,7 @@ struct sampler_counts sampler_read(const struct sampler *sampler)
 			if (!attr_reads_counts(&event->used.attr))
 				kernel_read(descriptor->fd, &reading, sizeof(reading));
 			sums.lost += reading.lost;
+			sums.counted += event->asked.request == 0 ? reading.count : 0;
 			if (sampler_tracks(sampler, event))
 				sums.running_ns += reading.running_ns;
 		}

@@ -107,6 +107,7 @@ void sampler_update_polls(struct sampler *sampler, struct pollfd *polls);
 struct sampler_counts {
 	uint64_t running_ns; /* how long the target was on a CPU */
 	uint64_t lost;	     /* 0 on kernels that do not count it */
+	uint64_t counted;    /* of the first event, unless it leads a group */
 };
 
 struct sampler_counts sampler_read(const struct sampler *sampler);

@@ -79,3 +79,13 @@ int tracepoints_find(const char *system, const char *event, struct arena *arena,
 	vec_sort(found, compare_tracepoints);
 	return 0;
 }
+
+ssize_t tracepoints_read(const char *name, const char *file, char **text)
+{
+	const char *root, *colon = strchr(name, ':');
+	int status = find_root(&root, NULL);
+
+	return status < 0 ? status :
+			    host_read_all(text, HOST_SYS, "%s/%.*s/%s/%s", root,
+					  (int)(colon - name), name, colon + 1, file);
+}

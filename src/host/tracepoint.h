@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/types.h>
 #include <tacho.h>
 
 #include "base/arena.h"
@@ -20,3 +21,6 @@ struct tracepoints VEC_OF(struct tracepoint);
  */
 int tracepoints_find(const char *system, const char *event, struct arena *arena,
 		     struct tracepoints *found, struct tacho_error *err);
+
+/* A file of "system:event", or of all for ":", as host_read_all() gives it. */
+ssize_t tracepoints_read(const char *name, const char *file, char **text);

@@ -310,6 +310,12 @@ void unwind_sample(struct unwinder *unwinder, const struct record *record, const
 	take_registers(&walk, &c, recording->events.at[record->event].attr.sample_regs_user);
 	if (!knows(&walk.now, walk.arch->pc))
 		return;
+	/* In the middle of an exec, the registers are those of a program that has gone. */
+	if (record_in_kernel(record) && !copy.size &&
+	    !maps_find(maps, walk.now.value[walk.arch->pc])) {
+		stack->end = UNWIND_WHOLE;
+		return;
+	}
 	walk.memory = (struct cfi_memory){ walk.now.value[walk.arch->sp], copy.bytes, copy.size };
 	if (abi != PERF_SAMPLE_REGS_ABI_64) {
 		stack->at[stack->depth++] = walk.now.value[walk.arch->pc];

@@ -184,6 +184,7 @@ static void encode_compression(const struct recording *recording, struct encoder
 
 /* In rising order of bits. The last is tacho's own, far from those that perf has given out. */
 static const struct feature features[] = {
+	{ FEATURE_TRACING_DATA, .raw = true },
 	{ 2, encode_files, decode_files },
 	{ 3, .text = offsetof(struct recording, host) },
 	{ 4, .text = offsetof(struct recording, kernel_release) },

@@ -17,6 +17,7 @@
 
 /* Those that recording_feature() gives. The last is tacho's own. */
 enum raw_feature {
+	FEATURE_TRACING_DATA = 1,
 	FEATURE_NUMA_TOPOLOGY = 14,
 	FEATURE_CACHE = 20,
 	FEATURE_MEM_TOPOLOGY = 22,

@@ -167,3 +167,21 @@ def test_rings_shrink_to_the_lock_limit(nobody, unprivileged_perf_events, perf, 
                             nobody.path, "record", "--format", "json", burn, 20).stderr)
     assert "buffer for samples was cut" in notes(result)
     assert len(samples(perf)) > 0
+
+
+def test_it_attaches_while_threads_come_and_go(tacho):
+    with process.start("/usr/bin/python3", "-c", "import threading\nprint(flush=True)\n"
+                       "while True: threading.Thread().start()") as workload:
+        workload.stdout.readline()
+        for _ in range(6):
+            record(tacho, "-p", workload.pid, "--duration", 0.01)
+
+
+def test_perf_reads_its_tracepoints(tacho, perf):
+    mount = ["unshare", "-m", "sh", "-ec", 'mount -t tracefs nodev /sys/kernel/tracing; "$@"', "sh"]
+    if process.run(*mount, "test", "-d", "/sys/kernel/tracing/events/sched",
+                   status=None).returncode:
+        pytest.skip("tracefs cannot be mounted in a namespace of the test's own")
+    process.run(*mount, tacho.path, "record", "-e", "sched:sched_process_e*", "sh", "-c",
+                "/bin/true; exit", cwd=tacho.cwd)
+    assert "sched:sched_process_exec: filename=/bin/true" in perf("script").stdout

@@ -42,7 +42,8 @@ def test_a_group_counts_every_fault_on_this_kernel(tacho, perf, perf_events):
 
 
 @pytest.mark.parametrize("machine, source", [
-    ("skylake-sp", "precise"), ("alder-lake", "precise"), ("vm-no-pmu", "timer")])
+    ("skylake-sp", "precise"), ("alder-lake", "precise"), ("neoverse-v2", "pmu"),
+    ("vm-no-pmu", "timer")])
 def test_the_best_source_is_used(sim, perf, loops, machine, source):
     result = record(sim(machine), loops, 40)
     assert result["sampling"]["source"] == source

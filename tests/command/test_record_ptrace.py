@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -11,6 +12,8 @@ import pytest
 from support import process
 from support.command import Command
 from support.recording import notes, record, samples, share_in, share_under, summary
+
+PRIVATE_GROUP = 54321
 
 
 class Denied(Command):
@@ -119,3 +122,15 @@ def test_what_ptrace_cannot_do_gives_the_denial(denied, args):
 def test_waits_are_sampled_too(denied, perf, program):
     record(denied, "--off-cpu", program("waits.c"))
     assert 20 < share_under(samples(perf), "main;nap;usleep") < 45
+
+
+def test_a_set_user_id_program_keeps_its_privileges(program, tacho):
+    if os.geteuid() != 0:
+        pytest.skip("only root can make one")
+    os.chown(shutil.copy("/usr/bin/id", tacho.cwd), 0, PRIVATE_GROUP)
+    (tacho.cwd / "id").chmod(0o4750)
+    user = [program("without_perf.c"), "setpriv", "--reuid=65534", f"--regid={PRIVATE_GROUP}",
+            "--clear-groups"]
+    script = ["sh", "-c", "for i in $(seq 30); do ./id -u; done"]
+    alone = process.run(*user, *script, cwd=tacho.cwd).stdout
+    assert process.run(*user, tacho.path, "record", *script, cwd=tacho.cwd).stdout == alone

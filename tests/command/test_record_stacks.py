@@ -18,8 +18,9 @@ def stacks(program):
 
 
 def in_user_code(found):
-    """Without those in the middle of an exec, whose stack is that of a program that has gone."""
-    return [sample for sample in found if not any("execve" in name for name in sample.stack)]
+    """Without those that start or end a process, which have no stack of the program's."""
+    return [sample for sample in found
+            if not any("execve" in name or name == "do_exit" for name in sample.stack)]
 
 
 def test_two_callers_show_ten_to_one(nobody, unprivileged_perf_events, perf, stacks):

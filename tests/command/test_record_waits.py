@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from support.paths import PROGRAMS
 from support.recording import record, samples, stack_of
 
 pytestmark = pytest.mark.usefixtures("unprivileged_perf_events")
@@ -14,7 +15,7 @@ def seconds_under(found, pattern):
                if sample.event == "offcpu-time" and re.search(pattern, stack_of(sample))) / 1e9
 
 
-@pytest.mark.parametrize("flag", ["-fomit-frame-pointer", "-fno-omit-frame-pointer", "-O0"])
+@pytest.mark.parametrize("flag", ["-O2", "-fno-omit-frame-pointer", "-O0"])
 def test_each_wait_has_its_stack_and_its_time(nobody, perf, program, flag):
     result = record(nobody, "--off-cpu", program("waits.c", flag))
     found = samples(perf)
@@ -34,3 +35,12 @@ def test_the_lock_and_the_pipe_are_named(nobody, program):
 
 def test_whole_cpus_are_refused(tacho):
     assert "-p" in tacho("record", "--off-cpu", "-a", "true", status=2).stderr
+
+
+@pytest.mark.parametrize("flag", ["-O2", "-O0"])
+def test_diagnose_names_the_lock_and_the_line(nobody, program, flag):
+    lines = (PROGRAMS / "waits.c").read_text().splitlines()
+    line = 1 + next(i for i, text in enumerate(lines) if "waits for the lock" in text)
+    waits = nobody.json("diagnose", program("waits.c", flag))["waits"]
+    lock = next(wait for wait in waits if wait["state"] == "lock")
+    assert (lock["object"], lock["symbol"], lock["line"]) == ("queue.lock", "take_lock", line)

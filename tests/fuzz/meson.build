@@ -11,6 +11,8 @@ fuzz_targets = [
   'symbol_lists',
   'table_files',
   'topdown',
+  'process_maps',
+  'unwind',
 ]
 
 if get_option('fuzz')

@@ -27,7 +27,7 @@ def files(guest):
 @pytest.fixture(scope="module")
 def boot(guest, files):
     steps = {
-        "stacks": f"tacho record -g stacks {','.join(SHAPES)} 8",
+        "stacks": f"tacho record -g stacks {','.join(SHAPES)} 12",
         "group": "tacho record --cpi two_loops 100",
         "waits": "tacho record --off-cpu waits",
         "ptrace": "as-nobody tacho record -g stacks thread,callers 20",

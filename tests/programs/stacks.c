@@ -110,7 +110,7 @@ APART static void generated(void)
 		__builtin___clear_cache(page, page + sizeof(code));
 	}
 	((void (*)(void (*)(void)))page)(often);
-	KEEP(0);
+	KEEP(__builtin_frame_address(0)); /* on arm64, the way back needs its caller's too */
 }
 
 static const struct {

@@ -17,8 +17,9 @@ int main(int argc, char **argv)
 	};
 	struct sock_fprog filter = { sizeof(steps) / sizeof(steps[0]), steps };
 
-	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0)
+	if (geteuid() != 0)
+		prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0)
 		execvp(argv[1], argv + 1);
 	return 126;
 }

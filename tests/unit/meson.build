@@ -6,6 +6,7 @@ subdir('base')
 subdir('result')
 subdir('formula')
 subdir('plan')
+subdir('capture')
 subdir('sim')
 
 cmocka = dependency('cmocka')
