@@ -193,3 +193,12 @@ def test_a_twin_gives_the_same_answer(built, workdir, name):
     slow, fixed = (process.run(built(f"examples/{name}{suffix}"), cwd=workdir).stdout
                    for suffix in ("", "-fixed"))
     assert slow == fixed != ""
+
+
+def test_a_pmu_adds_cpi_and_the_top_down_verdict(sim, program):
+    result = sim("sapphire-rapids").json("diagnose", program("burn.c"), 200)
+    assert by(result["metrics"], "name")["cpi"]["value"] > 0
+    level_1 = [node for node in result["topdown"] if node["level"] == 1]
+    assert sum(node["percent"] for node in level_1) == pytest.approx(100, abs=1)
+    assert "Memory" in findings(result, "topdown")[0]["summary"]
+    assert findings(result, "hot-code")[0]["symbol"] == "burn"

@@ -3,6 +3,7 @@
 #include "analysis/diagnose/faults.h"
 #include "analysis/diagnose/hot_spots.h"
 #include "analysis/diagnose/key_counts.h"
+#include "analysis/topdown/aside.h"
 #include "base/error.h"
 #include "capture/watch/watch.h"
 
@@ -11,6 +12,7 @@ struct diagnosis {
 	struct watch *watch;
 	struct hot_spots spots;
 	struct key_counts counts;
+	struct topdown_aside topdown;
 };
 
 int diagnosis_open(struct target *target, struct diagnosis **opened, struct tacho_error *err)
@@ -20,11 +22,13 @@ int diagnosis_open(struct target *target, struct diagnosis **opened, struct tach
 	if (!diagnosis)
 		return error_no_memory(err);
 	diagnosis->target = target;
+	topdown_aside_open(&diagnosis->topdown, target);
 
 	int status = watch_open(target, &diagnosis->watch, err);
 
 	if (status == 0)
-		status = hot_spots_open(&diagnosis->spots, target, diagnosis->watch, err);
+		status = hot_spots_open(&diagnosis->spots, target, diagnosis->watch,
+					topdown_aside_crowds_pmu(&diagnosis->topdown), err);
 	if (status < 0)
 		return status;
 	key_counts_open(&diagnosis->counts, target);
@@ -67,9 +71,14 @@ static int analyse(struct diagnosis *diagnosis, struct result *result, struct ta
 	time_add_verdict(&split, result);
 	time_add_tables(&split, result);
 	key_counts_report(&diagnosis->counts, &split, result);
-	hot_spots_find(&diagnosis->spots, &split, result);
+	status = topdown_aside_report(&diagnosis->topdown,
+				      time_percent(&split, time_computing(&split)), result);
+	if (status == 0)
+		status = hot_spots_find(&diagnosis->spots, &split, result, err);
+	else
+		status = error_no_memory(err);
 	table_sort_descending(result_table(result, "findings"), 1, "percent");
-	return 0;
+	return status;
 }
 
 int diagnosis_finish(struct diagnosis *diagnosis, struct result *result, struct tacho_error *err)
@@ -79,6 +88,8 @@ int diagnosis_finish(struct diagnosis *diagnosis, struct result *result, struct 
 	if (status == 0)
 		status = key_counts_read(&diagnosis->counts, err);
 	if (status == 0)
+		status = topdown_aside_read(&diagnosis->topdown, err);
+	if (status == 0)
 		status = hot_spots_stop(&diagnosis->spots, err);
 	return status < 0 ? status : analyse(diagnosis, result, err);
 }
@@ -87,6 +98,7 @@ void diagnosis_free(struct diagnosis *diagnosis)
 {
 	hot_spots_close(&diagnosis->spots);
 	key_counts_close(&diagnosis->counts);
+	topdown_aside_close(&diagnosis->topdown);
 	watch_free(diagnosis->watch);
 	free(diagnosis);
 }

@@ -95,23 +95,44 @@ static bool is_lock_code(const struct row *function)
 	return fnmatch(LOCK_FUNCTIONS, row_text(function, "symbol"), FNM_EXTMATCH) == 0;
 }
 
+/* The share of the samples that are in @symbol and on contended cache lines. */
+static double sharing_percent(const char *symbol, const struct result *result)
+{
+	const struct table *lines = result_find_table(result, "sharing");
+	double percent = 0;
+
+	for (size_t i = 0; i < table_length(lines); i++) {
+		const struct row *line = table_row(lines, i);
+		const struct table *accesses = row_find_table(line, "accesses");
+
+		for (size_t k = 0; k < table_length(accesses); k++)
+			if (text_equal(row_text(table_row(accesses, k), "symbol") ?: "", symbol))
+				percent += row_number(line, "percent") *
+					   row_number(table_row(accesses, k), "samples") /
+					   row_number(line, "samples");
+	}
+	return percent;
+}
+
 /* Whether another finding has already named the cause of this function's time. */
 static bool is_explained(const struct row *function, const struct time_split *split,
 			 const struct result *result)
 {
+	const struct table *findings = result_find_table(result, "findings");
+	const char *symbol = row_text(function, "symbol");
+	const char *faulting = row_text(table_find_row(findings, "kind", "page-faults"), "symbol");
+	bool shares = table_find_row(findings, "kind", "false-sharing") ||
+		      table_find_row(findings, "kind", "true-sharing");
+
 	if (is_kernel(function))
 		return split->faults + split->io_kernel + split->lock_running >
 		       split->seconds[USE_KERNEL] / 2;
 	if (split->lock_running > 0 && is_lock_code(function))
 		return true;
-
-	const struct row *faults =
-		table_find_row(result_find_table(result, "findings"), "kind", "page-faults");
-	const char *symbol = row_text(faults, "symbol");
-
+	if (shares && sharing_percent(symbol, result) > row_number(function, "percent") / 2)
+		return true;
 	/* The instruction that faults is also the one that is interrupted. */
-	return symbol && text_equal(symbol, row_text(function, "symbol")) &&
-	       split->faults > split->seconds[USE_USER];
+	return faulting && text_equal(faulting, symbol) && split->faults > split->seconds[USE_USER];
 }
 
 static const char *advise(const struct row *function, const struct row *line, struct result *result)
@@ -165,16 +186,18 @@ static void add_finding(const struct row *function, double percent, struct resul
 			   });
 }
 
+double hot_code_sampled_seconds(const struct time_split *split, const struct recorded_event *event)
+{
+	return event->attr.exclude_kernel ? split->seconds[USE_USER] : time_running(split->seconds);
+}
+
 /* The CPU time that the samples of a row stand for; 0 if it is another event's. */
 static double seconds_in(const struct row *function, const struct time_split *split,
 			 const struct recorded_event *event)
 {
-	double sampled = event->attr.exclude_kernel ? split->seconds[USE_USER] :
-						      time_running(split->seconds);
-
 	if (!text_equal(row_text(function, "event"), event->name) || !row_text(function, "symbol"))
 		return 0;
-	return sampled * row_number(function, "percent") / 100;
+	return hot_code_sampled_seconds(split, event) * row_number(function, "percent") / 100;
 }
 
 struct lock_code hot_code_in_locks(const struct time_split *split,

@@ -4,6 +4,9 @@
 #include "analysis/time/contention.h"
 #include "stream/recording.h"
 
+/* The CPU time that all the samples of @event stand for. */
+double hot_code_sampled_seconds(const struct time_split *split, const struct recorded_event *event);
+
 struct lock_code hot_code_in_locks(const struct time_split *split,
 				   const struct recorded_event *event, const struct result *result);
 

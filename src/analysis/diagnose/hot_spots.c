@@ -11,17 +11,20 @@
 #define LEAST_PLACED_PERCENT 2
 
 int hot_spots_open(struct hot_spots *spots, struct target *target, struct watch *watch,
-		   struct tacho_error *err)
+		   bool by_timer, struct tacho_error *err)
 {
+	bool precise = precise_plan_beside_time(&spots->precise);
 	/* The rates are not round, so that they keep step with nothing. */
 	const struct capture_request requests[] = {
-		{ .frequency = 999, .default_rate = true, .off_cpu = true, .watch = watch },
+		{ by_timer ? "cpu-clock" : NULL, .frequency = 999, .default_rate = true,
+		  .registers = true, .data_maps = true, .off_cpu = true, .watch = watch },
 		{ FAULT_EVENT, .frequency = 499 },
+		spots->precise.request,
 	};
 	int status = -ENOENT;
 
 	/* Without the later requests if they are what is refused. */
-	for (size_t count = ARRAY_SIZE(requests); count > 0 && status < 0; count--)
+	for (size_t count = ARRAY_SIZE(requests) - !precise; count > 0 && status < 0; count--)
 		status = capture_open(target, requests, count, &spots->capture, &spots->failure);
 	if (status < 0)
 		return 0;
@@ -32,15 +35,24 @@ int hot_spots_open(struct hot_spots *spots, struct target *target, struct watch 
 	if (!spots->profile)
 		return error_no_memory(err);
 	wait_places_start(&spots->places, recording, profile_symbols(spots->profile));
-	return 0;
+	spots->memory = memory_new(recording, &(struct memory_options){
+						      .questions = MEMORY_ALL,
+						      .live = true,
+						      .brief = true,
+						      .symbols = profile_symbols(spots->profile),
+					      });
+	return spots->memory ? 0 : error_no_memory(err);
 }
 
 static int take_record(void *context, const struct record *record, struct tacho_error *err)
 {
 	struct hot_spots *spots = context;
 	struct record_sink profile = profile_sink(spots->profile);
+	struct record_sink memory = memory_sink(spots->memory);
 	int status = profile.take(profile.context, record, err);
 
+	if (status == 0)
+		status = memory.take(memory.context, record, err);
 	return status < 0 ? status : wait_places_take(&spots->places, record, err);
 }
 
@@ -54,7 +66,12 @@ int hot_spots_drain(struct hot_spots *spots, struct tacho_error *err)
 {
 	struct record_sink sink = { take_record, spots };
 
-	return spots->capture ? capture_drain(spots->capture, &sink, err) : 0;
+	if (!spots->capture)
+		return 0;
+
+	int status = capture_drain(spots->capture, &sink, err);
+
+	return status < 0 ? status : memory_poll(spots->memory, err);
 }
 
 int hot_spots_stop(struct hot_spots *spots, struct tacho_error *err)
@@ -103,17 +120,40 @@ int hot_spots_report(struct hot_spots *spots, struct time_split *split, struct r
 	return status;
 }
 
-void hot_spots_find(struct hot_spots *spots, const struct time_split *split, struct result *result)
+/* Their costs come as shares of the samples, and here they are shares of the working time. */
+static int find_data(struct hot_spots *spots, const struct time_split *split, struct result *result,
+		     struct tacho_error *err)
+{
+	struct table *findings = result_table(result, "findings");
+	size_t first = table_length(findings);
+	double sampled = time_percent(split, hot_code_sampled_seconds(split, time_event(spots)));
+	int status = memory_report(spots->memory, result, err);
+
+	for (size_t i = first; i < table_length(findings); i++)
+		row_set_real(findings->rows.at[i], "percent",
+			     row_number(findings->rows.at[i], "percent") * sampled / 100);
+	return status;
+}
+
+int hot_spots_find(struct hot_spots *spots, const struct time_split *split, struct result *result,
+		   struct tacho_error *err)
 {
 	if (faults_matter(split))
 		faults_add_finding(split, FAULT_EVENT, result);
-	if (spots->capture)
-		hot_code_add_findings(split, time_event(spots), result);
+	if (!spots->capture)
+		return 0;
+
+	int status = find_data(spots, split, result, err);
+
+	hot_code_add_findings(split, time_event(spots), result);
+	return status;
 }
 
 void hot_spots_close(struct hot_spots *spots)
 {
 	wait_places_free(&spots->places);
+	if (spots->memory)
+		memory_free(spots->memory);
 	if (spots->profile)
 		profile_free(spots->profile);
 	if (spots->capture)

@@ -1,10 +1,11 @@
-/* The samples of a diagnosis: which code ran, faulted and waited. */
+/* The samples of a diagnosis: which code ran, faulted and waited, and on which data. */
 #pragma once
 
+#include "analysis/memory/memory.h"
 #include "analysis/profile/profile.h"
 #include "analysis/time/places.h"
 #include "analysis/time/split.h"
-#include "capture/capture.h"
+#include "capture/precise.h"
 
 /* All zeroes before it is opened. It must not move. */
 struct hot_spots {
@@ -12,11 +13,16 @@ struct hot_spots {
 	struct tacho_error failure;
 	struct profile *profile;
 	struct wait_places places;
+	struct memory *memory;
+	struct precise_plan precise;
 };
 
-/* Fails only if memory runs out: a refusal becomes a note. */
+/*
+ * With @by_timer it leaves the PMU's counters to others. Fails only if memory runs out: a refusal
+ * becomes a note.
+ */
 int hot_spots_open(struct hot_spots *spots, struct target *target, struct watch *watch,
-		   struct tacho_error *err);
+		   bool by_timer, struct tacho_error *err);
 
 /* As capture_descriptors(), capture_drain() and capture_stop(). */
 struct pollfd *hot_spots_descriptors(struct hot_spots *spots, size_t *count);
@@ -27,7 +33,8 @@ int hot_spots_stop(struct hot_spots *spots, struct tacho_error *err);
 int hot_spots_report(struct hot_spots *spots, struct time_split *split, struct result *result,
 		     struct tacho_error *err);
 
-/* Adds the findings on page faults and hot code. */
-void hot_spots_find(struct hot_spots *spots, const struct time_split *split, struct result *result);
+/* Adds the findings on page faults, data and hot code. */
+int hot_spots_find(struct hot_spots *spots, const struct time_split *split, struct result *result,
+		   struct tacho_error *err);
 
 void hot_spots_close(struct hot_spots *spots);

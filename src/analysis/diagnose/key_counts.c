@@ -40,7 +40,6 @@ void key_counts_report(struct key_counts *counts, const struct time_split *split
 		       struct result *result)
 {
 	struct tally *tally = counts->tallies.at;
-	double running = time_running(split->seconds) - split->io_kernel - split->lock_running;
 
 	if (!tally) {
 		result_note(result, "Nothing was counted.", counts->failure.message,
@@ -51,7 +50,7 @@ void key_counts_report(struct key_counts *counts, const struct time_split *split
 	counts_report(tally, result);
 	counts_note_gaps(&counts->tallies, result);
 	counting_describe(counts->counting, result);
-	counts_find(tally, time_percent(split, running), result);
+	counts_find(tally, time_percent(split, time_computing(split)), result);
 }
 
 void key_counts_close(struct key_counts *counts)

@@ -75,6 +75,12 @@ static inline double time_running(const double seconds[TIME_USES])
 
 double time_working(const double seconds[TIME_USES]);
 
+/* The time on a CPU that was not for IO or a lock. */
+static inline double time_computing(const struct time_split *split)
+{
+	return time_running(split->seconds) - split->io_kernel - split->lock_running;
+}
+
 /* @seconds as a share of the working time. */
 static inline double time_percent(const struct time_split *split, double seconds)
 {

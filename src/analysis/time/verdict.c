@@ -233,8 +233,7 @@ void time_add_verdict(const struct time_split *split, struct result *result)
 	const double *seconds = split->seconds;
 	struct verdict verdicts[] = {
 		{ "cpu-bound", "running", explain_cpu,
-		  measured_but_for(split->io_kernel + split->lock_running),
-		  time_running(seconds) - split->io_kernel - split->lock_running },
+		  measured_but_for(split->io_kernel + split->lock_running), time_computing(split) },
 		{ "io-bound", "on IO", explain_io, QUALITY_ESTIMATED,
 		  seconds[USE_DISK] + seconds[USE_NETWORK] + seconds[USE_PIPE] + split->io_kernel },
 		{ "lock-bound", "on locks", explain_lock, QUALITY_ESTIMATED,

@@ -2,6 +2,7 @@
 #include "render/text/views.h"
 
 #define SHOWN_CODE 5
+#define SHOWN_ACCESSES 4
 
 /* A ranking of fewer is chance. */
 #define LEAST_SAMPLES 20
@@ -45,7 +46,9 @@ void view_diagnose(struct screen *screen, const struct result *result,
 	section_threads(screen, result, options->rows);
 	section_waits(screen, result, options->rows);
 	section_counts(screen, result);
+	section_topdown(screen, result, &(struct render_options){ .no_descriptions = true });
 	section_code(screen, result, options->rows);
+	section_sharing(screen, result, 1, options->rows ?: SHOWN_ACCESSES);
 	section_findings(screen, result, 1);
 	section_notes(screen, result);
 }
