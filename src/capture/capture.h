@@ -34,6 +34,7 @@ struct watch;
 struct capture_request {
 	/* A list of events; or NULL for CPU time, from cycles where possible and else the timer. */
 	const char *events;
+	const char *tables; /* a tree of vendor tables for their names; NULL for the cache */
 	uint64_t frequency; /* samples a second; or 0, and then */
 	uint64_t period;    /* events between samples */
 	bool default_rate;  /* the user chose none, so one that suits the source may replace it */

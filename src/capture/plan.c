@@ -39,6 +39,9 @@ static int add_request(struct sampler *sampler, const struct capture_request *re
 	struct event_list *list = &sampler->list;
 	/* A precise sample's address is not the one that its registers go with. */
 	const char *cpu_time = request->registers ? "cycles" : "cycles:P";
+
+	list->tables = request->tables;
+
 	int status = event_list_parse(list, request->events ?: cpu_time, err);
 
 	if (status == -ENOMEM || status == -EACCES || status == -ENODEV)

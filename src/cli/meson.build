@@ -12,6 +12,7 @@ command_sources += files(
   'mem/live.c',
   'mem/mem.c',
   'mem/recorded.c',
+  'mem/stat.c',
   'options.c',
   'output.c',
   'pack.c',

@@ -130,6 +130,8 @@ const struct option_spec sampling_option_specs[] = {
 	  "sample these events in place of CPU time; 'tacho list' names them" },
 	{ "freq", 'F', "HZ", option_frequency, AT(each.frequency),
 	  "samples a second (4000, and 999 with stacks), or max" },
+	{ "tables", 0, "DIR", option_text, AT(each.tables),
+	  "find the names of events in the vendors' tables in DIR" },
 	{ "count", 'c', "N", option_positive, AT(each.period), "take a sample every N events" },
 	{ NULL },
 };

@@ -196,7 +196,11 @@ int encode_name(struct event_list *list, const char *name, struct events *found,
 		return min_of(status, 0);
 	names_list(list, &(struct event_visitor){ offer_name, &nearest }, NULL);
 	error_describe(err, ENOENT, "unknown event '%s'", name);
-	nearest_remedy(&nearest, "", EVENT_SEE_LIST, err);
+	nearest_remedy(&nearest, "",
+		       strchr(name, '.') ?
+			       "'tacho tables' shows whether the vendor's names are installed" :
+			       EVENT_SEE_LIST,
+		       err);
 	return -ENOENT;
 }
 

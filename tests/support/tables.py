@@ -74,6 +74,7 @@ INTEL_METRICS = [
                  Level=1, LocateWith=" A.B ; A.MISS", Threshold={
                      "Formula": "a > 15", "ThresholdMetrics": [
                          {"Alias": "a", "Value": "metric_TMA_Frontend_Bound(%)"}]}),
+    intel_metric("Fetch_Latency", "1", Category="TMA", Level=2),
     intel_metric("Retiring", "100 * a", "NO.SUCH", Category="TMA", Level=1),
     intel_metric("branchiness", "a / b", "A.B", "INST_RETIRED.ANY", MetricGroup="Mix"),
     intel_metric("read_rate", "a * 64 / 1e6 / DURATIONTIMEINSECONDS", "UNC_M.READS",

@@ -31,7 +31,8 @@ def test_each_cpu_has_its_levels_and_nothing_missing(cpu, levels):
 def test_every_model_file_is_used():
     folder = ROOT / "models/metrics"
     index = json.loads((folder / "cpus.json").read_text())
-    parts = {part for cpu in index for core in cpu.get("cores", [cpu]) for part in core["parts"]}
+    parts = {part for cpu in index for core in cpu.get("cores", [cpu])
+             for part in core["parts"] + [f"memory/{name}" for name in core["memory"]]}
     assert parts | {"cpus"} == {str(path.relative_to(folder).with_suffix(""))
                                 for path in folder.rglob("*.json")}
 

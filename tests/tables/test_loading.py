@@ -43,7 +43,8 @@ def test_counters_follow_smt_and_the_kernels_rules(tmp_path):
 
 def test_a_missing_event_fails_one_node(tmp_path):
     nodes = metrics("tree", SKYLAKE, intel_tree(tmp_path), counts={"A.B": 20, "cycles": 100})
-    front, retiring = nodes.values()
+    front, latency, retiring = nodes.values()
+    assert latency["parent"] == "frontend_bound"
     assert (front["value"], front["over_threshold"]) == (20, True)
     assert [event["name"] for event in front["locate"]] == ["A.B", "A.MISS"]
     assert (retiring["quality"], retiring["missing"]) == (
@@ -58,6 +59,11 @@ def test_linuxs_metrics_name_each_other_and_constants(tmp_path):
     assert (under["parent"], under["missing"]) == ("top", "it needs --const slots=NUMBER")
     given = metrics("tree", ZEN4, tmp_path, counts=counts, constants={"SLOTS": 3})
     assert given["under"]["value"] == pytest.approx(10)
+
+
+def test_a_shallower_tree_does_not_replace_the_built_in_one(tmp_path):
+    nodes = metrics("tree", ZEN4, linux_tree(tmp_path, LINUX_RECORDS[:3]))
+    assert {node["origin"] for node in nodes.values()} == {"built-in"}
 
 
 def test_the_first_matching_row_of_linuxs_map_wins(tmp_path):
@@ -153,5 +159,6 @@ def test_variables_name_files_that_come_before_the_cache(tmp_path):
     assert spec(SKYLAKE, "A.B", env=env) == "cpu/event=0x11/"
     assert spec(SKYLAKE, "UNC_M.READS", env=env) == "uncore_upi/event=0x4,umask=0x3/"
     assert spec(SKYLAKE, "A.MISS", env=env)
+    assert metrics("tree", SKYLAKE, env=env)["frontend_bound"]["events"][0]["config"] == 0x11
     with pytest.raises(TableError, match="OFFCORE is 'nowhere', which is no file"):
         spec(SKYLAKE, "A.B", env={"OFFCORE": "nowhere"})

@@ -88,7 +88,8 @@ def test_every_formula_parses_and_finds_its_events(shared, tables, cpus):
     total, missing = 0, set()
     for cpu in cpus:
         rows = probe("metrics", cpu, tables, constants=constants)["metrics"]
-        total += sum(row["origin"] != "built-in" for row in rows)
+        rows = [row for row in rows if row["origin"] != "built-in"]
+        total += len(rows)
         missing |= {row["missing"] for row in rows if row["missing"]}
     assert total > 1500
     # Intel's formulas name these, but its files do not define them.

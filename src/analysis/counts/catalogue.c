@@ -26,7 +26,7 @@ static bool word_matches(const char *word, const char *name,
 	static const char *const kinds[][2] = {
 		{ "sw", "software" },	    { "software", "software" }, { "hw", "hardware" },
 		{ "hardware", "hardware" }, { "pmu", "pmu" },		{ "portable", "portable" },
-		{ TRACEPOINT, TRACEPOINT },
+		{ TRACEPOINT, TRACEPOINT }, { "metric", "metric" },	{ "metrics", "metric" },
 	};
 	const char *topic = definition->topic ?: "";
 

@@ -8,13 +8,12 @@ extern const struct command mem_misses_command;
 extern const struct command mem_numa_command;
 extern const struct command mem_record_command;
 extern const struct command mem_sharing_command;
+extern const struct command mem_stat_command;
 
 /* Each is named "mem " and a word. */
 static const struct command *const questions[] = {
-	&mem_sharing_command,
-	&mem_misses_command,
-	&mem_numa_command,
-	&mem_record_command,
+	&mem_stat_command, &mem_sharing_command, &mem_misses_command,
+	&mem_numa_command, &mem_record_command,
 };
 
 static int run(void *unused, char **words)
@@ -43,7 +42,8 @@ static int run(void *unused, char **words)
 const struct command mem_command = {
 	.name = "mem",
 	.summary = "which data, in which cache or node?",
-	.usage = "sharing ...   which cache lines do threads fight over?\n"
+	.usage = "stat ...      what are the hit rates and the memory bandwidth?\n"
+		 "sharing ...   which cache lines do threads fight over?\n"
 		 "misses ...    which code and data miss the caches?\n"
 		 "numa ...      who reaches into another node's memory?\n"
 		 "record ...    keeps the accesses in a file, for -i",

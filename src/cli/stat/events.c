@@ -1,4 +1,6 @@
 /* Which events `tacho stat` counts. */
+#include "base/error.h"
+#include "capture/take.h"
 #include "cli/stat/stat.h"
 
 /* The two sides of a ratio share a group where they fit, and so are counted at the same times. */
@@ -39,17 +41,51 @@ static void choose_level(struct event *event, bool user)
 	event->attr.exclude_hv = 1;
 }
 
-int stat_choose_events(const struct stat_arguments *arguments, struct event_list *list,
+/* The names of -e are also looked up for functions, and by the program's own regions. */
+static int share_tables(const char *directory, struct tacho_error *err)
+{
+	auto_free char *absolute = directory ? realpath(directory, NULL) : NULL;
+
+	if (directory && (!absolute || setenv("TACHO_TABLES", absolute, 1) < 0))
+		return error_errno(err, "cannot read the tables in %s", directory);
+	return 0;
+}
+
+int stat_choose_events(struct stat_arguments *arguments, struct event_list *list,
 		       struct tacho_error *err)
 {
-	int status = arguments->events.len ? 0 : add_usual_events(&arguments->target, list, err);
+	bool chosen = arguments->events.len || arguments->metric_names.len;
+	int status = chosen ? 0 : add_usual_events(&arguments->target, list, err);
 
+	status = status ?: share_tables(arguments->tables.directory, err);
 	vec_for_each(text, &arguments->events)
 		status = status ?: event_list_parse(list, *text, err);
 	for (size_t i = 0; i < min_of((size_t)arguments->detail, ARRAY_SIZE(detailed_events)); i++)
 		status = status ?: event_list_parse(list, detailed_events[i], err);
+	if (status == 0 && arguments->metric_names.len)
+		status = metric_set_plan(&arguments->metrics, list, err);
+	/* A metric may need no event, or be one that cannot be had here. */
+	if (status == 0 && !list->requests)
+		status = event_list_parse(list, "duration_time", err);
 	if (arguments->all_user || arguments->all_kernel)
 		vec_for_each(event, &list->events)
 			choose_level(event, arguments->all_user);
 	return status;
+}
+
+int stat_choose_metrics(struct stat_arguments *arguments, struct tacho_error *err)
+{
+	struct metric_set *set = &arguments->metrics;
+
+	if (!arguments->metric_names.len && !arguments->tables.cpu_id)
+		return 0;
+	if (!arguments->input)
+		take_suit_target(&arguments->tables, &arguments->target, arguments->counting.split);
+
+	int status = metric_set_open(set, &arguments->tables, err);
+
+	vec_for_each(names, &arguments->metric_names)
+		status = status ?: metric_set_add(set, *names, err);
+	set->what_there_is = !arguments->metric_names.len;
+	return status == 0 && set->what_there_is ? metric_set_add(set, NULL, err) : status;
 }

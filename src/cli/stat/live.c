@@ -81,8 +81,9 @@ static int report_interval(struct session *session, struct tacho_error *err)
 		return status;
 	if (stat_report_streams(&session->report) && !(part = result_new("stat")))
 		return error_no_memory(err);
-	stat_add_tallies(&tallies, part ?: session->result, session->result);
-	return part ? stat_report_write(&session->report, part, err) : 0;
+	status = stat_add_tallies(session->arguments, &tallies, part ?: session->result,
+				  session->result, err);
+	return status == 0 && part ? stat_report_write(&session->report, part, err) : status;
 }
 
 /* Counts until the run ends. */
@@ -171,10 +172,13 @@ static int report_session(struct session *session, struct tacho_error *err)
 		row_set_real(run, "elapsed_seconds", seconds->value);
 		row_set_real(run, "spread_percent", mean_spread_percent(seconds));
 	}
-	stat_add_tallies(&session->repeats.tallies, result, result);
+
+	int status = stat_add_tallies(session->arguments, &session->repeats.tallies, result, result,
+				      err);
+
 	counting_describe(session->counting, result);
-	return stat_inside_report(&session->inside, result, err) ?:
-		       stat_report_write(&session->report, result, err);
+	status = status ?: stat_inside_report(&session->inside, result, err);
+	return status ?: stat_report_write(&session->report, result, err);
 }
 
 int stat_live(const struct stat_arguments *arguments, const struct event_list *list)

@@ -66,11 +66,18 @@ void stat_report_close(struct stat_report *report)
 	output_close(&report->output);
 }
 
-void stat_add_tallies(const struct tallies *tallies, struct result *result, struct result *notes)
+int stat_add_tallies(const struct stat_arguments *arguments, const struct tallies *tallies,
+		     struct result *result, struct result *notes, struct tacho_error *err)
 {
+	int status = 0;
+
 	result_table(result, "counters");
 	result_table(result, "metrics");
-	vec_for_each(tally, tallies)
+	vec_for_each(tally, tallies) {
 		counts_report(tally, result);
+		status =
+			status ?: metric_set_report(&arguments->metrics, tally, result, notes, err);
+	}
 	counts_note_gaps(tallies, notes);
+	return status;
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/command.h"
 #include "cli/run.h"
+#include "cli/table_options.h"
 
 #define AT(member) offsetof(struct stat_arguments, member)
 #define SHORTEST_INTERVAL_NS NS_PER_MS
@@ -53,6 +54,8 @@ static const struct option_spec source_options[] = {
 static const struct option_spec event_options[] = {
 	{ "event", 'e', "EVENTS", option_texts, AT(events),
 	  "count these; 'tacho list' names them" },
+	{ "metrics", 'M', "METRICS", option_texts, AT(metric_names),
+	  "compute these metrics or groups; 'tacho list metrics' names them" },
 	{ "detailed", 'd', NULL, option_more, AT(detail),
 	  "add the data caches; -dd also code and TLBs; -ddd also prefetches" },
 	{ "all-user", 0, NULL, option_flag, AT(all_user), "count in user space only" },
@@ -96,6 +99,7 @@ static const struct option_group groups[] = {
 	{ "What to count on", cpu_option_specs, AT(target) },
 	{ "What to count on", source_options, 0 },
 	{ "Events", event_options, 0 },
+	{ "Vendor tables", table_option_specs, AT(tables) },
 	{ "When", time_options, 0 },
 	{ "Split the counts", split_options, 0 },
 	{ "Output", output_option_specs, AT(output) },
@@ -127,6 +131,10 @@ static const char *find_conflict(const struct stat_arguments *a, char **words)
 		{ a->separator && !*a->separator, "-x needs a separator, such as -x," },
 		{ a->input && asks_for_a_run(a, words),
 		  "-i reads counts as they were taken, so it goes with the output options only" },
+		{ a->tables.cpu_id && !a->input,
+		  "--cpu-id is for another machine's counts, with -i" },
+		{ a->metric_names.len && a->counting.each_pmu,
+		  "-M sums over PMUs, so it cannot be combined with --no-merge" },
 		{ a->all_user && a->all_kernel, "choose one of --all-user and --all-kernel" },
 		{ a->each_cgroup && a->target.cgroup, "choose one of -G and --for-each-cgroup" },
 		{ a->counting.split && !by_thread && !cpus,
@@ -201,6 +209,7 @@ static int prepare(struct stat_arguments *arguments, char **words, struct event_
 
 	int status = run_choose_target(&arguments->target, words, err);
 
+	status = status ?: stat_choose_metrics(arguments, err);
 	status = status ?: stat_choose_events(arguments, list, err);
 	return status ?: choose_cgroups(arguments, list, err);
 }
@@ -216,18 +225,20 @@ static int run(void *parsed, char **words)
 		error_describe(&err, EINVAL, "%s", conflict);
 		return fail_usage(&err);
 	}
-	if (arguments->input)
-		return stat_input(arguments);
 
-	int status = prepare(arguments, words, &list, &err), exit_status;
+	int status = arguments->input ? stat_choose_metrics(arguments, &err) :
+					prepare(arguments, words, &list, &err);
+	int exit_status;
 
 	if (status == 0)
-		exit_status = stat_live(arguments, &list);
-	else if (status == -ENOMEM || status == -EACCES || status == -ENODEV)
+		exit_status =
+			arguments->input ? stat_input(arguments) : stat_live(arguments, &list);
+	else if (status == -ENOMEM || status == -EACCES || status == -ENODEV || status == -EBADMSG)
 		exit_status = fail(&err);
 	else
 		exit_status = fail_usage(&err);
 	vec_free(&arguments->counting.cgroups);
+	metric_set_free(&arguments->metrics);
 	return exit_status;
 }
 
@@ -240,6 +251,7 @@ const struct command stat_command = {
 	.examples = "tacho stat -- ./program\n"
 		    "tacho stat -e cycles,instructions,l2-misses --per-thread -- ./program\n"
 		    "tacho stat -a --per-socket -I 1000\n"
+		    "tacho stat -M TopdownL1,dram_bandwidth -a --duration 5\n"
 		    "tacho stat -i perf-stat.txt",
 	.groups = groups,
 	.arguments_size = sizeof(struct stat_arguments),

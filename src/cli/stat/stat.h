@@ -1,6 +1,7 @@
 /* What the parts of `tacho stat` share. */
 #pragma once
 
+#include "analysis/metrics/set.h"
 #include "capture/counting.h"
 #include "capture/function/function.h"
 #include "capture/regions.h"
@@ -12,6 +13,9 @@ struct stat_arguments {
 	const char *each_cgroup;
 	struct option_texts events;
 	struct option_texts functions;
+	struct option_texts metric_names;
+	struct tables_options tables;
+	struct metric_set metrics; /* empty without -M */
 	unsigned int detail;
 	bool all_user, all_kernel;
 	struct counting_options counting;
@@ -29,8 +33,11 @@ struct stat_report {
 };
 
 /* events.c: those of -e and -d, or the usual ones. */
-int stat_choose_events(const struct stat_arguments *arguments, struct event_list *list,
+int stat_choose_events(struct stat_arguments *arguments, struct event_list *list,
 		       struct tacho_error *err);
+
+/* The metrics of -M. For another CPU's file, without -M, all that its counts give. */
+int stat_choose_metrics(struct stat_arguments *arguments, struct tacho_error *err);
 
 /* report.c */
 int stat_report_open(struct stat_report *report, const struct stat_arguments *arguments,
@@ -45,7 +52,8 @@ void stat_report_close(struct stat_report *report);
 #define auto_stat_report auto_call(stat_report_close)
 
 /* Adds the tallies' counters and metrics, and the notes on what they lack to @notes. */
-void stat_add_tallies(const struct tallies *tallies, struct result *result, struct result *notes);
+int stat_add_tallies(const struct stat_arguments *arguments, const struct tallies *tallies,
+		     struct result *result, struct result *notes, struct tacho_error *err);
 
 /* inside.c. Prepare before target_open(), open after it, and report after the other counts. */
 struct stat_inside {

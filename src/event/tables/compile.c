@@ -69,8 +69,10 @@ static int tsc_rate(struct compiler *c)
 
 	if (!isnan(rate))
 		return formula_constant(c->formula, rate);
-	return tables_find_event(c->tables, "TSC", NULL, &event, NULL) ?:
-		       formula_input(c->formula, event);
+	if (tables_find_event(c->tables, "TSC", NULL, &event, NULL) < 0 ||
+	    events_why_absent(c->tables, event))
+		return known_or_missing(c, rate, option);
+	return formula_input(c->formula, event);
 }
 
 /* Of one CPU, in the time that was measured. */
@@ -139,6 +141,13 @@ static int find_event(struct compiler *c, const char *name, const struct table_e
 	return status;
 }
 
+static int input(struct compiler *c, const struct table_event *event)
+{
+	const char *why = events_why_absent(c->tables, event);
+
+	return why ? formula_missing(c->formula, why) : formula_input(c->formula, event);
+}
+
 static int count_of(struct compiler *c, const char *name, struct tacho_error *err)
 {
 	const struct table_event *event;
@@ -147,7 +156,7 @@ static int count_of(struct compiler *c, const char *name, struct tacho_error *er
 	if (found <= 0)
 		return found ?: missing(c, "no table has the event %s", name);
 	if (!event->any_thread)
-		return formula_input(c->formula, event);
+		return input(c, event);
 
 	/* The built-in model may know how to do with one thread's events. */
 	const struct record *stand_in = shelf_find(built_in_shelf(c->tables), name, true, NULL);
@@ -156,7 +165,7 @@ static int count_of(struct compiler *c, const char *name, struct tacho_error *er
 		return take_in(c, stand_in, err);
 	if (c->tables->options.no_any_thread)
 		return missing(c, "%s counts a core's other thread, which needs root", name);
-	return formula_input(c->formula, event);
+	return input(c, event);
 }
 
 static int instances_of(struct compiler *c, const char *name, struct tacho_error *err)
@@ -231,8 +240,9 @@ static const char *aliased(const struct compiler *c, const char *key, const char
 {
 	struct json_object *list = record_field(c->record, key);
 
-	json_for_each(item, list) if (text_equal(json_text(item, "Alias") ?: "",
-						 alias)) return json_text(item, "Name");
+	json_for_each(item, list)
+		if (text_equal(json_text(item, "Alias") ?: "", alias))
+			return json_text(item, "Name");
 	return NULL;
 }
 
@@ -247,8 +257,6 @@ static int intel_constant(struct compiler *c, const char *name)
 		return seconds(c);
 	if (strcasecmp(name, "DURATIONTIMEINMILLISECONDS") == 0)
 		return times(c, seconds(c), formula_constant(c->formula, 1000));
-	if (text_equal(name, "#NA"))
-		return missing(c, "Intel does not define it for this configuration");
 	if (!text_equal(name, "SYSTEM_TSC_FREQ"))
 		return constant(c, name);
 	/* Top-down formulas divide this "frequency" by the time. */
@@ -284,13 +292,17 @@ static int resolve_function(struct compiler *c, const char *function, const char
 
 	int found = find_event(c, name, &event, err);
 
-	return found < 0 ? found : formula_constant(c->formula, found);
+	return found < 0 ?
+		       found :
+		       formula_constant(c->formula, found && !events_why_absent(c->tables, event));
 }
 
 static int resolve(void *context, const char *function, const char *name, struct tacho_error *err)
 {
 	struct compiler *c = context;
 
+	if (text_equal(name, "#NA"))
+		return formula_missing(c->formula, METRIC_UNDEFINED);
 	if (record_is_intel(c->record))
 		return resolve_intel(c, function, name, err);
 	if (function)

@@ -27,11 +27,34 @@ static bool covers(const struct json_object *model, const char *cpu_id)
 {
 	const char *rest = json_text(model, "other_cpus");
 
-	json_for_each(pattern,
-		      json_object_object_get(
-			      model, "cpus")) if (cpu_id_matches(json_object_get_string(pattern),
-								 cpu_id)) return true;
+	json_for_each(pattern, json_object_object_get(model, "cpus"))
+		if (cpu_id_matches(json_object_get_string(pattern), cpu_id))
+			return true;
 	return rest && fnmatch(rest, cpu_id, 0) == 0;
+}
+
+static void mark_codes(bool marks[UINT8_MAX + 1], const char *list)
+{
+	auto_vec struct ids codes = { 0 };
+
+	if (list)
+		text_to_ids(list, &codes);
+	vec_for_each(code, &codes)
+		marks[(uint8_t)*code] = true;
+}
+
+static int add_parts(struct tables *tables, const struct core_type *core, const char *folder,
+		     const struct json_object *parts)
+{
+	json_for_each(part, parts) {
+		struct table_file file = { .part = PART_CORE, .role = core->role };
+
+		file.path = arena_printf(&tables->arena, "metrics/%s%s.json", folder,
+					 json_object_get_string(part));
+		if (!file.path || vec_push(&tables->models.files, file) < 0)
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 static int add_core(struct tables *tables, const struct json_object *json)
@@ -47,20 +70,12 @@ static int add_core(struct tables *tables, const struct json_object *json)
 		.counters = alone ?: json_number(json, "counters"),
 		.fixed_counters = json_number(json, "fixed_counters"),
 		.method_note = kept_text(tables, json, "note"),
-		.low_codes = kept_text(tables, json, "low_codes"),
-		.halving_codes = tables->smt ? kept_text(tables, json, "halving_codes") : NULL,
 	};
+	mark_codes(core->low_codes, json_text(json, "low_codes"));
+	mark_codes(core->halving_codes, tables->smt ? json_text(json, "halving_codes") : NULL);
 	core->pmu = core->role ?: cpu_id_is_arm(tables->cpu_id) ? NULL : "cpu";
-	json_for_each(part, json_object_object_get(json, "parts"))
-	{
-		struct table_file file = { .part = PART_CORE, .role = core->role };
-
-		file.path = arena_printf(&tables->arena, "metrics/%s.json",
-					 json_object_get_string(part));
-		if (!file.path || vec_push(&tables->models.files, file) < 0)
-			return -ENOMEM;
-	}
-	return 0;
+	return add_parts(tables, core, "", json_object_object_get(json, "parts")) ?:
+		       add_parts(tables, core, "memory/", json_object_object_get(json, "memory"));
 }
 
 /* The user's constants come earlier in the list, and so win. */
@@ -119,7 +134,8 @@ static int add_model(struct tables *tables, const struct json_object *model)
 	struct json_object *cores = json_object_object_get(model, "cores");
 	int status = cores ? 0 : add_core(tables, model);
 
-	json_for_each(core, cores) status = status ?: add_core(tables, core);
+	json_for_each(core, cores)
+		status = status ?: add_core(tables, core);
 	if (status == 0 && !tables->foreign) {
 		status = keep_present_cores(tables);
 		ask_for_counters(tables);
@@ -134,10 +150,9 @@ int cores_describe(struct tables *tables, struct tacho_error *err)
 
 	tables->models.format = FORMAT_BUILT_IN;
 	/* The last model covers every CPU. */
-	json_for_each(model, models) if (covers(model, tables->cpu_id)) return add_model(
-		tables, model) < 0 ?
-		error_no_memory(err) :
-		0;
+	json_for_each(model, models)
+		if (covers(model, tables->cpu_id))
+			return add_model(tables, model) < 0 ? error_no_memory(err) : 0;
 	return error_no_memory(err);
 }
 

@@ -185,21 +185,14 @@ static const char *format_terms(struct arena *arena, const struct encoding *enco
 	return arena_string(arena, text + (*text == ','));
 }
 
-static bool has_code(const char *codes, const struct table_event *event)
-{
-	auto_vec struct ids ids = { 0 };
-
-	return codes && text_to_ids(codes, &ids) == 0 && ids_contain(&ids, (uint8_t)event->config);
-}
-
 /* Instructions and cycles fit any counter. With event code 0, the mask numbers a fixed one. */
 static void place_intel(struct table_event *event)
 {
 	uint64_t config = event->config & ~INTEL_ANY_THREAD, umask = config >> 8;
 
 	event->any_thread = event->config & INTEL_ANY_THREAD;
-	event->halves_counters = has_code(event->core->halving_codes, event);
-	if (has_code(event->core->low_codes, event) || event->halves_counters)
+	event->halves_counters = event->core->halving_codes[(uint8_t)config];
+	if (event->core->low_codes[(uint8_t)config] || event->halves_counters)
 		event->counters &= INTEL_LOW_COUNTERS;
 	if (config == 0xc0 || config == 0x3c)
 		event->fixed_counter = config == 0x3c;

@@ -143,16 +143,14 @@ static void set_extra_register(struct reading *r)
 /* Linux's filters are terms. Intel's name a register, and have its value apart. */
 static void set_filters(struct reading *r)
 {
-	static const char *const keys[] = { "Terms", "Filter" };
+	const char *terms = record_text(r->record, "Terms") ?: "";
+	const char *filter = record_text(r->record, "Filter") ?: "";
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		const char *terms = record_text(r->record, keys[i]);
-
-		if (terms && strchr(terms, '='))
-			check(r, keys[i], encoding_set_terms(r->encoding, terms));
-	}
-	if (strcasestr(record_text(r->record, "Filter") ?: "", "filter1") &&
-	    number(r, "FILTER_VALUE"))
+	if (*terms)
+		check(r, "Terms", encoding_set_terms(r->encoding, terms));
+	if (strchr(filter, '='))
+		check(r, "Filter", encoding_set_terms(r->encoding, filter));
+	if (strcasestr(filter, "filter1") && number(r, "FILTER_VALUE"))
 		set(r, "FILTER_VALUE", "config1", number(r, "FILTER_VALUE") << 32);
 }
 

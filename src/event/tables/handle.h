@@ -57,4 +57,7 @@ int events_find(struct tables *tables, struct shelf *first, const char *spelling
 		const struct core_type *core, const struct table_event **event,
 		struct tacho_error *err);
 
+/* Why this machine's kernel cannot be asked for @event; NULL if it can, or for another machine. */
+const char *events_why_absent(struct tables *tables, const struct table_event *event);
+
 void metrics_free(struct tables *tables);

@@ -6,6 +6,9 @@
 
 #define METRIC_LEVELS_LIMIT 9
 
+/* The text of "missing" where the table itself says that there is no such thing. */
+#define METRIC_UNDEFINED "this CPU has no event for it"
+
 struct metric_list VEC_OF(struct metric *);
 
 struct metric {

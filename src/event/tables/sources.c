@@ -326,6 +326,8 @@ static int add_variables(struct search *s)
 			status = error_set(s->err, EINVAL, "%s is '%s', which is no file or CPU id",
 					   variables[i].name, path);
 	}
+	vec_for_each(source, s->sources)
+		source->overrides = true;
 	return status;
 }
 
@@ -334,6 +336,7 @@ int sources_find(const char *cpu_id, const char *directory, struct arena *arena,
 {
 	struct search s = { cpu_id, arena, sources, err };
 
+	directory = directory ?: variable("TACHO_TABLES");
 	if (!directory)
 		return add_variables(&s) ?: add_caches(&s);
 	directory = arena_string(arena, directory);

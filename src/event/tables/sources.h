@@ -38,14 +38,15 @@ struct table_file {
 struct table_source {
 	enum table_format format;
 	const char *root; /* the directory with its map file, or with pmu-tools' files */
+	bool overrides;	  /* the user named its files, so even another table's formulas use them */
 	struct VEC_OF(struct table_file) files;
 };
 
 struct table_sources VEC_OF(struct table_source);
 
 /*
- * Adds the sources that have files for @cpu_id, best first: those of @directory, or if it is NULL
- * those of the environment and the caches. Strings live in @arena.
+ * Adds the sources that have files for @cpu_id, best first: those of @directory or of
+ * TACHO_TABLES, or else those of pmu-tools' variables and of the caches. Strings live in @arena.
  */
 int sources_find(const char *cpu_id, const char *directory, struct arena *arena,
 		 struct table_sources *sources, struct tacho_error *err);

@@ -41,10 +41,13 @@ static int find_in_tables(struct lookup *l, const char *name)
 {
 	int found = 0;
 
+	if (l->first && l->tables->shelves.at[0].source->overrides)
+		l->first = l->tables->shelves.at;
 	if (strncasecmp(name, "unc_", strlen("unc_")) != 0) {
-		if (l->first)
-			found = find_on(l, l->first, PART_CORE, name) ?:
-					find_on(l, built_in_shelf(l->tables), PART_CORE, name);
+		found = find_on(l, l->first, PART_CORE, name);
+		/* This spares reading a second vendor's files for "slots" and its kind. */
+		if (l->first && !l->first->source->overrides)
+			found = found ?: find_on(l, built_in_shelf(l->tables), PART_CORE, name);
 		found = found ?: find_on_any(l, PART_CORE, name);
 		found = found ?: find_on_any(l, PART_MATRIX, name);
 		if (found ||
@@ -209,4 +212,28 @@ int tables_find_event(struct tables *tables, const char *spelling, const struct 
 		      const struct table_event **event, struct tacho_error *err)
 {
 	return events_find(tables, NULL, spelling, core, event, err);
+}
+
+/* Without any core PMU, opening the event has the better explanation. */
+const char *events_why_absent(struct tables *tables, const struct table_event *event)
+{
+	auto_vec struct pmu_list pmus = { 0 };
+	auto_event_list struct event_list list = { 0 };
+	struct tacho_error why;
+
+	if (tables->foreign || !event->pmu || (event->core && !event->extra))
+		return NULL;
+	pmus_match(&tables->pmus, event->pmu, &pmus);
+	if (!pmus.len && event->core)
+		return NULL;
+	if (!pmus.len)
+		return arena_printf(&tables->arena, "this machine has no PMU called %s",
+				    event->pmu);
+
+	struct event trial = event_of_type(pmus.at[0]->type, 0);
+
+	trial.pmu = pmus.at[0];
+	if (terms_apply(&list, &trial, event->terms, &why) == 0)
+		return NULL;
+	return arena_string(&tables->arena, why.message);
 }

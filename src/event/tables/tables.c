@@ -41,7 +41,7 @@ int tables_open(const struct tables_options *options, struct tables **opened,
 
 	if (status == 0)
 		status = constants_set(tables, options, err) ?: cores_describe(tables, err);
-	if (status == 0)
+	if (status == 0 && !options->built_in_only)
 		status = sources_find(tables->cpu_id, options->directory, &tables->arena,
 				      &tables->sources, err);
 	if (status == 0)

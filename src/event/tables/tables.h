@@ -27,6 +27,7 @@ struct tables_options {
 	enum tables_smt smt;
 	struct table_texts constants; /* "NAME=VALUE" */
 	const char *directory;	      /* a tree in either upstream layout, in place of the cache */
+	bool built_in_only;	      /* no vendor's table is read */
 	bool threads_apart;  /* tasks or single CPUs are counted, not both threads of each core */
 	bool no_any_thread;  /* the user may not count a core's other thread */
 	size_t cpus_counted; /* how many CPUs each count sums; 0 for all, or 1 if threads_apart */
@@ -42,9 +43,9 @@ struct core_type {
 	unsigned int counters; /* general ones for each thread, with SMT as it is; 0: unknown */
 	unsigned int fixed_counters; /* on arm64, 1: the cycle counter */
 	const char *method_note;     /* a caveat on its top-down method, for the user; or NULL */
-	/* What the kernel knows of event codes, and the tables do not: lists such as "3-10,50". */
-	const char *low_codes;	   /* they fit only the first four counters */
-	const char *halving_codes; /* see halves_counters */
+	/* What the kernel knows of each event code, and the tables do not. */
+	bool low_codes[UINT8_MAX + 1];	   /* it fits only the first four counters */
+	bool halving_codes[UINT8_MAX + 1]; /* see halves_counters */
 };
 
 struct core_types VEC_OF(struct core_type *);

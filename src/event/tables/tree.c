@@ -104,15 +104,29 @@ static int collect(struct tables *tables, struct shelf *shelf, const struct core
 	return status;
 }
 
+static unsigned int depth_of(const struct metric_list *nodes)
+{
+	unsigned int depth = 0;
+
+	vec_for_each(node, nodes)
+		depth = max_of(depth, (*node)->level);
+	return depth;
+}
+
 int tables_topdown(struct tables *tables, const struct core_type *core, struct metric_list *nodes,
 		   struct tacho_error *err)
 {
 	auto_vec struct metric_list all = { 0 };
-	int status = 0;
+	int status = collect(tables, built_in_shelf(tables), core, &all, err);
+	unsigned int built_in_depth = max_of(depth_of(&all), 1U);
 
-	vec_for_each(shelf, &tables->shelves)
-		if (status == 0 && !all.len)
-			status = collect(tables, shelf, core, &all, err);
+	/* The built-in tree is the last, and is taken again if no table's is as deep. */
+	vec_for_each(shelf, &tables->shelves) {
+		all.len = 0;
+		status = status ?: collect(tables, shelf, core, &all, err);
+		if (depth_of(&all) >= built_in_depth)
+			break;
+	}
 	if (status < 0)
 		return status;
 	set_parents(&all);

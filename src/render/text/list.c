@@ -14,7 +14,7 @@ static bool is_unsupported(const struct row *row)
 static void print_event(struct screen *screen, const struct row *row)
 {
 	const char *about = row_text(row, "description") ?: row_text(row, "terms");
-	const char *name = row_text(row, "event");
+	const char *name = row_text(row, "event") ?: row_text(row, "name");
 
 	screen_space(screen, 2);
 	screen_cell(screen, STYLE_STRONG, FIT_LEFT,
@@ -51,12 +51,34 @@ static void print_unsupported(struct screen *screen, const struct table *names, 
 		screen_end_line(screen);
 }
 
+static void print_metrics(struct screen *screen, const struct table *metrics)
+{
+	if (table_length(metrics))
+		screen_heading(screen, "metrics, for stat -M");
+	for (size_t i = 0; i < table_length(metrics); i++) {
+		const struct row *row = table_row(metrics, i);
+		const char *groups = row_text(row, "groups") ?: "", *pmu = row_text(row, "pmu");
+		char tags[256];
+
+		print_event(screen, row);
+		if (!*groups && !pmu)
+			continue;
+		snprintf(tags, sizeof(tags), "[%s%s%s]", pmu ?: "", pmu && *groups ? ": " : "",
+			 groups);
+		for (char *at = tags; (at = strchr(at, ';'));)
+			*at = ' ';
+		screen_move_to(screen, DESCRIPTION_COLUMN);
+		screen_wrap(screen, STYLE_FAINT, DESCRIPTION_COLUMN, tags);
+	}
+}
+
 void view_list(struct screen *screen, const struct result *result,
 	       const struct render_options *options)
 {
 	const struct table *names = result_find_table(result, "event_names");
+	const struct table *metrics = result_find_table(result, "metric_names");
 
-	if (!table_length(names))
+	if (!table_length(names) && !table_length(metrics))
 		screen_wrap(screen, STYLE_PLAIN, 0, "No event matches.");
 	for (size_t first = 0, end = 0; first < table_length(names); first = end) {
 		const struct row *leader = table_row(names, first);
@@ -69,5 +91,6 @@ void view_list(struct screen *screen, const struct result *result,
 				print_event(screen, table_row(names, end));
 		print_unsupported(screen, names, first, end);
 	}
+	print_metrics(screen, metrics);
 	section_notes(screen, result);
 }

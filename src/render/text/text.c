@@ -23,6 +23,7 @@ static const struct view {
 	{ "stat", view_stat },
 	{ "regions", view_stat },
 	{ "tables", view_tables },
+	{ "mem stat", view_mem_stat },
 	{ "topdown", view_topdown },
 	{ NULL, NULL },
 };

@@ -23,6 +23,8 @@ void view_list(struct screen *screen, const struct result *result,
 	       const struct render_options *options);
 void view_stat(struct screen *screen, const struct result *result,
 	       const struct render_options *options);
+void view_mem_stat(struct screen *screen, const struct result *result,
+		   const struct render_options *options);
 void view_tables(struct screen *screen, const struct result *result,
 		 const struct render_options *options);
 

@@ -1,0 +1,98 @@
+"""`tacho mem stat`, on simulated machines whose rates are given here, in events a nanosecond."""
+
+import pytest
+
+from support.tables import write_files
+
+BUSY = ("sh", "-c", "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done")
+WATCH = ("-a", "--duration", "0.2")
+HEALTHY = {"0xc0": 4, "0x3c": 4, "0x81d0": 2, "0x41d0": 0, "0x8d1": 0.1, "0x2d1": 0.08,
+           "0x10d1": 0.02, "0x4f2e": 0.004, "0x412e": 0.001, "0xe12": 0.002, "0xe11": 0.0004,
+           "0xe424": 0.04}
+
+
+def values(result):
+    return {row["name"]: row["value"] for row in result["metrics"]}
+
+
+def sapphire_rapids(sim, *parts, **rates):
+    return sim("sapphire-rapids", *parts, pmus={"cpu": {"rates": HEALTHY | rates}})
+
+
+def test_intels_hit_rates(sim):
+    result = sapphire_rapids(sim).json("mem stat", *WATCH)
+    expected = {"l1d_hit_rate": 95, "l2_hit_rate": 80, "l3_hit_rate": 75, "dtlb_hit_rate": 99.9,
+                "l1i_mpki": 10, "l1d_mpki": 25, "l2_mpki": 5, "l3_mpki": 0.25, "itlb_mpki": 0.1}
+    assert {name: values(result)[name] for name in expected} == pytest.approx(expected, rel=0.03)
+    assert "l1i_hit_rate" not in values(result)
+    assert not result["findings"]
+
+
+@pytest.mark.parametrize("machine, channels", [("sapphire-rapids", 8), ("zen4", 4),
+                                               ("kunpeng-920", 4)])
+def test_bandwidth_by_channel_node_and_socket(sim, machine, channels):
+    result = sim(machine).json("mem stat", *WATCH)
+    assert len({row["channel"] for row in result["memory_channels"]}) == channels
+    for table, share in (("memory_channels", 1), ("memory_sockets", channels),
+                         ("memory_nodes", channels)):
+        row = result[table][0]
+        assert row["read_bytes_per_second"] == pytest.approx(1.28e9 * share, rel=0.3)
+        assert row["bytes_per_second"] == pytest.approx(1.5 * row["read_bytes_per_second"], rel=0.1)
+    assert values(result)["dram_bandwidth"] * 1e6 == pytest.approx(
+        sum(row["bytes_per_second"] for row in result["memory_channels"]))
+
+
+def test_kunpengs_uncore_gives_l3_and_the_crossings(sim):
+    whole, task = (sim("kunpeng-920").json("mem stat", *target) for target in (WATCH, BUSY))
+    expected = {"l3_hit_rate": 75, "cross_socket_share": 10, "cross_die_share": 20}
+    assert {name: values(whole)[name] for name in expected} == pytest.approx(expected, rel=0.03)
+    assert values(whole)["l3_mpki"] > 0 and values(task)["l3_mpki"] is None
+
+
+def test_advice_follows_the_figures(sim):
+    tacho = sapphire_rapids(sim, **{"0x4f2e": 0.05, "0x412e": 0.04, "0xe12": 0.04, "0x41d0": 0.2})
+    findings = tacho.json("mem stat", *WATCH)["findings"]
+    assert [(row["kind"], round(row["percent"], -1)) for row in findings] == [
+        ("cache-misses", 60), ("tlb-misses", 30), ("cache-misses", 10)]
+    for word, finding in zip(("locality", "huge pages", "Align"), findings):
+        assert word in finding["advice"]
+
+
+def test_intervals_come_without_totals(sim):
+    tacho = sapphire_rapids(sim)
+    result = tacho.json("mem stat", "-I", "50", *WATCH)
+    times = {row["time"] for row in result["metrics"]}
+    assert len(times) >= 2 and times == {row["time"] for row in result["memory_channels"]}
+    lines = tacho("mem", "stat", "-I", "50", *WATCH).stdout.splitlines()
+    assert sum("LLC" in line for line in lines) == 1
+    assert max(map(len, lines)) <= 80
+
+
+def test_without_privilege_the_caches_are_still_counted(sim):
+    result = sapphire_rapids(sim, "unprivileged").json("mem stat", *BUSY)
+    assert values(result)["l1d_hit_rate"] == pytest.approx(95, abs=1)
+    assert values(result)["dram_bandwidth"] is None
+    assert any("perf_event_paranoid" in note["cause"] + note["remedy"] for note in result["notes"])
+
+
+def test_a_stored_result_looks_the_same(sim, tacho):
+    sim("alder-lake")("mem", "stat", "--format", "json", "-o", "kept.json", *BUSY)
+    text = tacho("mem", "stat", "-i", "kept.json").stdout
+    assert "Caches of cpu_core" in text and "Caches of cpu_atom" in text
+    assert "Memory bandwidth was not measured" in text
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_perfs_counts_of_two_sockets(tacho, workdir):
+    counts = {"instructions": 10**9, "cpu/event=0x44,umask=0xdc/": 4 * 10**6,
+              "ls_any_fills_from_sys.all:u0x50": 2 * 10**6}
+    write_files(workdir, {"counts.csv": "".join(f"{count},,{name},1000,100.00,,\n"
+                                                for name, count in counts.items())})
+    result = tacho.json("mem stat", "-i", "counts.csv", "--cpu-id", "AuthenticAMD-25-11",
+                        "--const", "num_packages=2")
+    assert values(result) == {"l3_misses": 4e6, "l3_mpki": 4, "cross_socket_share": 50}
+    assert [row["kind"] for row in result["findings"]] == ["numa-remote"]
+
+
+def test_with_no_pmu_it_names_what_works(sim):
+    assert "tacho mem misses" in sim("vm-no-pmu")("mem", "stat", "true", status=125).stderr
