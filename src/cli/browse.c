@@ -52,9 +52,8 @@ int browse_recording(struct playback *playback, const struct profile_options *op
 	auto_call(hotspots_free) struct hotspots hotspots = { 0 };
 	struct profile_options reported = everything;
 
-	/* The report's own rows are not shown, but its notes and its figures of quality are. */
-	reported.order = PROFILE_SELF_ONLY;
-	profile_keys_add(&reported.keys, PROFILE_SYMBOL);
+	reported.keys = options->keys;
+	reported.order = options->order;
 
 	int status = report_recording(playback, reported, result, err) ?:
 			     collect(playback, &hotspots, err);
@@ -66,6 +65,7 @@ int browse_recording(struct playback *playback, const struct profile_options *op
 		.title = result_printf(result, "tacho report: %s", playback->path),
 		.hotspots = &hotspots,
 		.result = result,
+		.is_report = true,
 		.grouping = grouping_for(&options->keys),
 		.by_total = options->order == PROFILE_BY_TOTAL,
 	});

@@ -69,6 +69,8 @@ def test_lists_search_events_and_help(tacho, calls):
         screen.expect(r"helper/8(.*\n){2}100.0% .* main")
         screen.press("?")
         screen.expect("its callers, its callees")
+        screen.press("?", "r")
+        screen.expect(r"^cycles: 100 samples.* whole stacks")
 
 
 def test_the_panes_follow_the_size_of_the_window(tacho, calls):

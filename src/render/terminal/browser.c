@@ -20,9 +20,7 @@ static void make_stale(struct browser *browser)
 /* Starts the notes afresh, since their causes come and go in a live run. */
 static int gather_notes(struct browser *browser)
 {
-	const struct table *given = browser->options.result ?
-					    result_find_table(browser->options.result, "notes") :
-					    NULL;
+	const struct table *given = result_find_table(browser->options.result, "notes");
 
 	if (browser->notes)
 		result_free(browser->notes);
@@ -46,6 +44,18 @@ int browser_update(struct browser *browser, const char *status)
 	return gather_notes(browser);
 }
 
+/* Points to what the lists have no column for. */
+static const char *greeting(const struct result *result)
+{
+	const struct row *first = table_row(result_find_table(result, "profile"), 0);
+
+	if (row_field(first, "ratio_quality"))
+		return "This recording has CPI or miss rates: r shows them, and ? the other keys.";
+	if (row_field(first, "wait"))
+		return "This recording has waits: r shows what for, and ? the other keys.";
+	return NULL;
+}
+
 struct browser *browser_open(const struct browser_options *options)
 {
 	auto_browser struct browser *browser = calloc(1, sizeof(*browser));
@@ -53,6 +63,7 @@ struct browser *browser_open(const struct browser_options *options)
 	if (!browser)
 		return NULL;
 	browser->options = *options;
+	browser->message = greeting(options->result);
 	if (list_open(browser, options->grouping, NULL, NULL) < 0 ||
 	    browser_update(browser, "") < 0)
 		return NULL;
@@ -138,13 +149,27 @@ static int load_page(struct browser *browser)
 	return due ? page->kind->load(browser, page) : 0;
 }
 
+/* The first look at a large program's debug information takes seconds. */
+static void show_busy(void)
+{
+	struct area area = terminal_area(), bottom = area_take(&area, -1);
+	struct screen screen = terminal_row(&bottom, 0);
+
+	terminal_clear(&bottom);
+	screen_text(&screen, STYLE_FAINT, " Reading...");
+	terminal_show();
+}
+
 static int draw(struct browser *browser)
 {
+	if (browser->page->stale && !browser->options.live && !browser->typing)
+		show_busy();
 	if (load_page(browser) < 0)
 		return -ENOMEM;
 
-	struct area area = terminal_begin();
+	struct area area = terminal_area();
 
+	terminal_clear(&area);
 	if (area.rows < FEWEST_ROWS || area.columns < FEWEST_COLUMNS) {
 		struct screen screen = terminal_row(&area, 0);
 
@@ -252,6 +277,8 @@ static int press_common(struct browser *browser, int key)
 		return help_open(browser);
 	case 'i':
 		return notes_open(browser);
+	case 'r':
+		return browser->options.is_report ? report_open(browser) : 0;
 	case '/':
 		browser->typing = true;
 		page->search[0] = '\0';

@@ -7,7 +7,8 @@
 struct browser_options {
 	const char *title;
 	struct hotspots *hotspots;
-	const struct result *result; /* whose notes it shows beside its own; or NULL */
+	const struct result *result; /* whose notes it shows beside its own */
+	bool is_report;		     /* so the result can be shown whole */
 	enum grouping grouping;	     /* of the first list */
 	bool by_total;
 	enum syntax syntax;

@@ -56,6 +56,7 @@ int code_open(struct browser *browser, const struct routine *routine,
 	      const struct source_frame *line);
 int help_open(struct browser *browser);
 int notes_open(struct browser *browser);
+int report_open(struct browser *browser);
 
 /* The selected one of some rows, and the first in view. */
 struct scroll {

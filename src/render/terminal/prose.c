@@ -1,4 +1,4 @@
-/* The pages that are only read: the help and the notes. */
+/* The pages that are only read: the help, the notes and the printed report. */
 #include "render/terminal/page.h"
 #include "render/text/views.h"
 
@@ -22,6 +22,7 @@ static void write_help(struct screen *screen, const struct browser *browser)
 		{ "d", "the functions of its library" },
 		{ "/, n, N", "search, or filter a list; next and previous match" },
 		{ "e, i", "the next event; what could not be measured, and why" },
+		{ "r", "the printed report: quality, CPI, miss rates and waits" },
 		{ "p, z", "in top: pause; forget the samples so far" },
 		{ "Lists" },
 		{ "1 2 3 4", "functions, source lines, libraries, threads" },
@@ -51,6 +52,11 @@ static void write_notes(struct screen *screen, const struct browser *browser)
 		section_notes(screen, browser->notes);
 	else
 		screen_wrap(screen, STYLE_PLAIN, 0, "Nothing is known to be missing.");
+}
+
+static void write_report(struct screen *screen, const struct browser *browser)
+{
+	view_report(screen, browser->options.result, &(struct render_options){ 0 });
 }
 
 static void draw(struct browser *browser, struct page *page, struct area area)
@@ -95,4 +101,9 @@ int help_open(struct browser *browser)
 int notes_open(struct browser *browser)
 {
 	return prose_open(browser, 'i', write_notes);
+}
+
+int report_open(struct browser *browser)
+{
+	return prose_open(browser, 'r', write_report);
 }

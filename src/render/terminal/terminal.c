@@ -55,9 +55,8 @@ void terminal_close(struct terminal *terminal)
 	free(terminal);
 }
 
-struct area terminal_begin(void)
+struct area terminal_area(void)
 {
-	erase();
 	return (struct area){ .rows = LINES, .columns = COLS };
 }
 

@@ -36,8 +36,8 @@ bool terminal_is_at_hand(void);
 struct terminal *terminal_open(void);
 void terminal_close(struct terminal *terminal);
 
-/* Starts an empty picture, and gives its size. */
-struct area terminal_begin(void);
+/* All of it, at its present size. */
+struct area terminal_area(void);
 
 /* For drawing a row of @area, counted from its top. What lies outside the terminal is dropped. */
 struct screen terminal_row(const struct area *area, int row);
