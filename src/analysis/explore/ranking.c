@@ -92,7 +92,7 @@ int ranking_make(struct ranking *ranking, const struct hotspots *hotspots,
 				*entry = 1 + find_rank(&ranker,
 						       hotspots_frame(hotspots, stack, level),
 						       stack->thread, grouping);
-			if (*entry <= 0)
+			if (*entry <= 0 || !ranking->at)
 				return -ENOMEM;
 			count(&ranking->at[*entry - 1], stack, level == 0);
 		}

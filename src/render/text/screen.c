@@ -173,7 +173,7 @@ void screen_cell(struct screen *screen, enum style style, enum fit fit, int widt
 
 	if (fit == FIT_RIGHT)
 		screen_space(screen, -excess);
-	if (excess <= 0 || fit == FIT_RIGHT) {
+	if (!text || excess <= 0 || fit == FIT_RIGHT) {
 		screen_text(screen, style, text);
 	} else if (kept >= 0 && fit == FIT_LEFT) {
 		draw(screen, style, text, fitting_end(text, strchr(text, '\0'), kept));
