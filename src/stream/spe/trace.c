@@ -200,7 +200,7 @@ static int take_ordered(struct spe_trace *trace, const struct record *record,
 			struct tacho_error *err)
 {
 	bool changes_meaning = record->kind == RECORD_MAP || record->kind == RECORD_NAME ||
-			       record->kind == RECORD_FORK;
+			       record->kind == RECORD_FORK || record->kind == RECORD_EXIT;
 	uint64_t lag = changes_meaning ? 0 : min_of(LAG_NS, record->time);
 	int status = record->time == NO_TIME ? 0 : release_until(trace, record->time - lag, err);
 
