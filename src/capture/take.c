@@ -85,18 +85,20 @@ static double enabled_ns(const struct measured_count *count)
 	return count->running_ns * 100 / count->running_percent;
 }
 
-/* Groups are started and read one after another, so each covers a slightly different time. */
+/*
+ * Groups are started and read one after another, and no two runs are equally long. So the counts
+ * from @first on are brought to the time of their core type's first count.
+ */
 static void align_times(struct measured *measured, size_t first)
 {
-	const struct measured_count *model = NULL;
-
 	for (size_t i = first; i < measured->counts.len; i++) {
 		struct measured_count *count = &measured->counts.at[i];
+		const struct measured_count *model = measured->counts.at;
 
 		if (!count->event->core || !(enabled_ns(count) > 0))
 			continue;
-		if (!model || model->event->core != count->event->core)
-			model = count;
+		while (model->event->core != count->event->core || !(enabled_ns(model) > 0))
+			model++;
 		count->value.number *= enabled_ns(model) / enabled_ns(count);
 	}
 }
@@ -120,7 +122,8 @@ int take_planned(struct tables *tables, const struct plan *plan, const struct ta
 	size_t first = measured->counts.len, request = first_request;
 	size_t run = first ? measured->counts.at[first - 1].run + 1 : 0;
 
-	measured->seconds = isnan(tally->seconds) ? 0 : tally->seconds;
+	if (!first)
+		measured->seconds = isnan(tally->seconds) ? 0 : tally->seconds;
 	vec_for_each(group, plan) {
 		size_t number = next_group(measured);
 
@@ -132,8 +135,8 @@ int take_planned(struct tables *tables, const struct plan *plan, const struct ta
 				return -ENOMEM;
 		}
 	}
-	align_times(measured, first);
 	settle_core_types(tables, measured, first);
+	align_times(measured, first);
 	return 0;
 }
 

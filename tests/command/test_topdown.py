@@ -223,7 +223,7 @@ def test_x_writes_toplevs_columns(sim, burn):
     ("skylake-sp", "cpu", "0x10d1", "MEM_LOAD_RETIRED.L2_MISS"),
     ("sapphire-rapids", "cpu", "0x10d1", "MEM_LOAD_RETIRED.L2_MISS"),
     ("alder-lake", "cpu_core", "0x10d1", "MEM_LOAD_RETIRED.L2_MISS"),
-    ("zen4", "ibs_op", "0x0", "ibs_op"),
+    ("zen4", "ibs_op", "0x0", "IBS"),
 ])
 def test_locate_finds_the_culprit_and_not_the_hottest(sim, program, machine, pmu, code, event):
     workload = program("culprit.c", "-no-pie")
@@ -233,6 +233,24 @@ def test_locate_finds_the_culprit_and_not_the_hottest(sim, program, machine, pmu
     assert event in result["located"]["event"] and result["located"]["precise"]
     assert result["profile"][0]["symbol"] == result["findings"][0]["symbol"] == "culprit"
     assert result["lines"][0]["file"].endswith("culprit.c")
+
+
+@pytest.mark.parametrize("parts", [[], ["unprivileged"]], ids=["root", "user"])
+@pytest.mark.parametrize("machine", ["neoverse-v2", "kunpeng-920"])
+def test_locate_finds_the_slow_loads_with_spe(sim, program, machine, parts):
+    workload = program("culprit.c", "-no-pie")
+    script = scripted(workload, innocent={"accesses": [{"weight": 4}]},
+                      culprit={"accesses": [{"weight": 300}]})
+    result = sim(machine, *parts, functions=script).json("topdown", "--locate", workload, 30)
+    assert result["located"]["precise"]
+    assert [row["symbol"] for row in result["profile"]] == ["culprit"]
+
+
+def test_locate_says_when_it_cannot_be_precise(sim, program):
+    result = sim("neoverse-v2", pmus={"arm_spe_0": None}).json(
+        "topdown", "--locate", program("culprit.c", "-no-pie"), 30)
+    assert (result["located"]["event"], result["located"]["precise"]) == ("cycles", False)
+    assert "all cycles" in notes(result) and "shortly after" in notes(result)
 
 
 def test_a_cpu_without_a_method_gets_cpi_and_is_told(sim, burn):

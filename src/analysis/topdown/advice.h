@@ -13,7 +13,7 @@ void advice_free(struct advice_book *book);
 
 /*
  * A text of @metric's own entry, or NULL: "means" and "advice"; and what to sample for it, as
- * "ibs", "spe" or a portable "event".
+ * "IBS", "SPE" or a portable "event".
  */
 const char *advice_text(const struct advice_book *book, const struct metric *metric,
 			const char *field);

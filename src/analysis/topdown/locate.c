@@ -4,10 +4,12 @@
 #include "analysis/topdown/tree.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "capture/capture.h"
-#include "host/pmu.h"
+#include "capture/precise.h"
+#include "host/machine.h"
+#include "stream/spe/trace.h"
 
 #define FREQUENCY 3989
+#define SPE_PERIOD 8192
 #define DRAIN_INTERVAL_NS (100 * NS_PER_MS)
 
 struct search {
@@ -18,6 +20,7 @@ struct search {
 	struct capture *capture;    /* once an event has opened, and then */
 	const struct node *node;    /* whose event it is; NULL for cycles */
 	const char *name;	    /* of the event, for people */
+	bool by_unit;		    /* IBS or SPE */
 	struct tacho_error refusal; /* of the first that did not */
 };
 
@@ -27,32 +30,50 @@ static void search_free(struct search *search)
 		capture_free(search->capture);
 }
 
-static void try_event(struct search *search, const struct node *node, const char *name,
-		      const char *spec, const char *precision)
+static void try_request(struct search *search, const struct node *node, const char *name,
+			const struct capture_request *request)
 {
-	struct capture_request request = { .frequency = FREQUENCY };
 	struct tacho_error err;
 
 	if (search->capture)
 		return;
-	request.events = result_printf(search->result, "%s%s%s%s", spec,
-				       strchr(spec, '/') ? "" : ":", precision, search->levels);
 	search->node = node;
 	search->name = name;
-	if (capture_open(search->target, &request, 1, &search->capture, &err) < 0 &&
+	if (capture_open(search->target, request, 1, &search->capture, &err) < 0 &&
 	    !search->refusal.code)
 		search->refusal = err;
 }
 
-/* IBS and SPE sample operations, not events, and are told which ones by their own terms. */
-static void try_sampling_unit(struct search *search, const struct node *node, const char *field,
-			      const char *pmu)
+static const char *modified(const struct search *search, const char *spec, const char *precision)
 {
-	auto_call(pmus_free) struct pmus pmus = { 0 };
-	const char *spec = advice_text(&search->topdown->advice, node->metric, field);
+	return result_printf(search->result, "%s%s%s%s", spec, strchr(spec, '/') ? "" : ":",
+			     precision, search->levels);
+}
 
-	if (spec && pmus_find(&pmus, pmu))
-		try_event(search, node, spec, spec, "");
+static void try_event(struct search *search, const struct node *node, const char *name,
+		      const char *spec, const char *precision)
+{
+	try_request(search, node, name,
+		    &(struct capture_request){ modified(search, spec, precision), FREQUENCY });
+}
+
+/* IBS and SPE sample operations, not events, and are told which ones by their own terms. */
+static void try_sampling_unit(struct search *search, const struct node *node)
+{
+	struct precise_options options = { FREQUENCY, .spe_period = SPE_PERIOD };
+	struct precise_plan plan;
+
+	if (search->capture || precise_plan(&plan, &options, NULL) < 0)
+		return;
+
+	const char *spec = advice_text(&search->topdown->advice, node->metric, plan.hardware);
+
+	if (!spec)
+		return;
+	plan.request.events = modified(search, spec, "");
+	try_request(search, node, result_printf(search->result, "%s samples", plan.hardware),
+		    &plan.request);
+	search->by_unit = search->capture;
 }
 
 static int try_node(struct search *search, const struct node *node, struct tacho_error *err)
@@ -61,8 +82,7 @@ static int try_node(struct search *search, const struct node *node, struct tacho
 	const char *portable = advice_text(&search->topdown->advice, node->metric, "event");
 	int status = metric_locate_events(search->topdown->tables, node->metric, &events, err);
 
-	try_sampling_unit(search, node, "ibs", "ibs_op");
-	try_sampling_unit(search, node, "spe", "arm_spe_0");
+	try_sampling_unit(search, node);
 	vec_for_each(event, &events)
 		if ((*event)->precise)
 			try_event(search, node, (*event)->name, (*event)->spec, "P");
@@ -76,14 +96,20 @@ static int try_node(struct search *search, const struct node *node, struct tacho
 
 static int sample_to_end(struct search *search, struct profile *profile, struct tacho_error *err)
 {
-	struct record_sink sink = profile_sink(profile);
+	auto_call(spe_trace_free) struct spe_trace trace = { capture_recording(search->capture),
+							     profile_sink(profile) };
+	struct record_sink sink = spe_trace_sink(&trace);
 	size_t count;
 	struct pollfd *descriptors = capture_descriptors(search->capture, &count);
 	int status = target_start(search->target, err);
 
 	while (status == 0 && target_wait(search->target, descriptors, count, DRAIN_INTERVAL_NS))
 		status = capture_drain(search->capture, &sink, err);
-	return status ?: capture_stop(search->capture, &sink, err);
+	status = status						   ?:
+			 capture_stop(search->capture, &sink, err) ?:
+								     spe_trace_flush(&trace, err);
+	spe_trace_describe(&trace, search->result);
+	return status;
 }
 
 static void place_finding(const struct node *node, struct result *result)
@@ -105,9 +131,9 @@ static void describe(const struct search *search, const struct node *bottleneck,
 {
 	struct result *result = search->result;
 	struct row *row = row_child(result_top(result), "located");
-	bool precise = text_after(search->name, "ibs_") || text_after(search->name, "arm_spe") ||
-		       (event->attr.precise_ip &&
-			!text_after(tables_cpu_id(search->topdown->tables), "0x"));
+	/* Arm's core PMU accepts any precision, and delivers none. */
+	bool precise = search->by_unit ||
+		       (event->attr.precise_ip && !text_equal(machine_cpu().arch, "aarch64"));
 	const struct tacho_error *refusal = &search->refusal;
 
 	row_set_text(row, "node", bottleneck->metric->name);
