@@ -262,6 +262,11 @@ def test_a_cpu_without_a_method_gets_cpi_and_is_told(sim, burn):
     assert re.search(r"^cpi,0\.[45]\d,", nehalem("topdown", "-x,", burn, 20).stderr, re.M | re.I)
 
 
+def test_another_cpus_formulas_get_a_warning(sim):
+    result = sim("neoverse-v2").json("topdown", "--cpu-id", "0x481fd010", "true")
+    assert "this is 0x00000000410fd4f0" in notes(result)
+
+
 def test_without_a_pmu_it_says_what_works(sim):
     run = sim("vm-no-pmu")("topdown", "echo", "ran", status=125)
     assert not run.stdout and "exposes no PMU" in run.stderr and "tacho diagnose" in run.stderr

@@ -54,13 +54,14 @@ static void try_event(struct search *search, const struct node *node, const char
 		      const char *spec, const char *precision)
 {
 	try_request(search, node, name,
-		    &(struct capture_request){ modified(search, spec, precision), FREQUENCY });
+		    &(struct capture_request){ modified(search, spec, precision),
+					       .frequency = FREQUENCY });
 }
 
 /* IBS and SPE sample operations, not events, and are told which ones by their own terms. */
 static void try_sampling_unit(struct search *search, const struct node *node)
 {
-	struct precise_options options = { FREQUENCY, .spe_period = SPE_PERIOD };
+	struct precise_options options = { .frequency = FREQUENCY, .spe_period = SPE_PERIOD };
 	struct precise_plan plan;
 
 	if (search->capture || precise_plan(&plan, &options, NULL) < 0)

@@ -249,6 +249,18 @@ static int locate(struct study *study, struct tacho_error *err)
 					    study->result, err);
 }
 
+static void note_other_cpu(const struct study *study)
+{
+	const char *named = tables_cpu_id(topdown_tables(study->topdown));
+	struct cpu_identity cpu = machine_cpu();
+
+	if (!text_after(cpu.id, named))
+		result_note(study->result, "The events may mean something else on this CPU.",
+			    result_printf(study->result, "they are those of %s, and this is %s",
+					  named, cpu.id),
+			    "leave --cpu-id out");
+}
+
 static int analyse(struct study *study, struct tacho_error *err)
 {
 	int status = count_nodes(study, err);
@@ -259,6 +271,7 @@ static int analyse(struct study *study, struct tacho_error *err)
 	run_describe(study->target, study->result);
 	add_rows(study, study->result);
 	topdown_describe(study->topdown, study->result);
+	note_other_cpu(study);
 	topdown_conclude(study->topdown, 100, false, study->result);
 	if (study->arguments->locate)
 		status = locate(study, err);

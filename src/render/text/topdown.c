@@ -279,7 +279,7 @@ void view_topdown(struct screen *screen, const struct result *result,
 
 	section_run(screen, result);
 	if (row_number(run, "runs") > 1) {
-		screen_printf(screen, STYLE_FAINT, "It was run %.0f times.",
+		screen_printf(screen, STYLE_FAINT, "Measured in %.0f runs.",
 			      row_number(run, "runs"));
 		screen_end_line(screen);
 	}
