@@ -128,7 +128,7 @@ const struct command diff_command = {
 			{ "Comparing", diff_option_specs },
 			{ "Filters", filter_option_specs, AT(playback) },
 			{ "Symbols", symbol_option_specs, AT(playback) },
-			{ "Output", output_option_specs, AT(output) },
+			{ "Output", stack_output_option_specs, AT(output) },
 			{ NULL },
 		},
 	.arguments_size = sizeof(struct diff_arguments),

@@ -77,6 +77,14 @@ static int option_calls(void *field, const char *text, struct tacho_error *err)
 	return 0;
 }
 
+const struct option_spec stack_output_option_specs[] = {
+	{ "format", 0, "FORMAT", option_format, offsetof(struct output_options, format),
+	  "text (the default), json, csv, folded or pprof" },
+	{ "output", 'o', "FILE", option_text, offsetof(struct output_options, path),
+	  "write the report to FILE; - is standard output" },
+	{ NULL },
+};
+
 #define AT(member) offsetof(struct report_arguments, member)
 
 static const struct option_spec report_option_specs[] = {
@@ -91,6 +99,8 @@ static const struct option_spec report_option_specs[] = {
 	{ "call-graph", 'g', "[=HOW]", option_calls, AT(calls),
 	  "caller: the call tree (the default); callee: the callers of the hottest functions; "
 	  "none; or the least percentage to show" },
+	{ "inline", 0, NULL, option_flag, AT(profile.all_inlined),
+	  "show inlined functions in the kernel and the system's libraries too" },
 	{ "no-inline", 0, NULL, option_flag, AT(no_inline),
 	  "leave inlined functions out of stacks" },
 	{ "branch-stack", 'b', NULL, option_flag, AT(branches), "show the taken branches too" },
@@ -99,7 +109,6 @@ static const struct option_spec report_option_specs[] = {
 	{ "rows", 0, "N", option_rows, AT(rows),
 	  "rows of text for each event, or all (default 25)" },
 	{ "stdio", 0, NULL, option_flag, AT(stdio), "print text, also on a terminal" },
-	{ "inline", 0, NULL, option_flag, AT(ignored) },
 	{ "show-nr-samples", 'n', NULL, option_flag, AT(ignored) },
 	{ NULL },
 };
@@ -276,7 +285,7 @@ const struct command report_command = {
 			{ "Input", symbol_option_specs, AT(playback) },
 			{ "Views", report_option_specs },
 			{ "Filters", filter_option_specs, AT(playback) },
-			{ "Output", output_option_specs, AT(output) },
+			{ "Output", stack_output_option_specs, AT(output) },
 			{ NULL },
 		},
 	.arguments_size = sizeof(struct report_arguments),

@@ -3,6 +3,9 @@
 
 #include "cli/playback.h"
 
+/* Like output_option_specs, and names the formats of stacks too. */
+extern const struct option_spec stack_output_option_specs[];
+
 /* Sets a struct profile_keys. */
 int option_keys(void *field, const char *text, struct tacho_error *err);
 

@@ -13,7 +13,7 @@ struct script_arguments {
 	struct output_options output;
 	struct script_options script;
 	bool header;
-	bool ignored;
+	bool all_inlined;
 };
 
 static int option_fields(void *field, const char *text, struct tacho_error *err)
@@ -31,11 +31,12 @@ static const struct option_spec script_option_specs[] = {
 	  "leave out the callers" },
 	{ "max-stack", 0, "N", option_positive, AT(script.max_stack),
 	  "at most N frames of a stack" },
+	{ "inline", 0, NULL, option_flag, AT(all_inlined),
+	  "show inlined functions in the kernel and the system's libraries too" },
 	{ "no-inline", 0, NULL, option_flag, AT(script.no_inline), "leave out inlined functions" },
 	{ "ns", 0, NULL, option_flag, AT(script.nanoseconds), "times to the nanosecond" },
 	{ "header", 0, NULL, option_flag, AT(header), "start with comments on the recording" },
 	{ "output", 'o', "FILE", option_text, AT(output.path), "write to FILE" },
-	{ "inline", 0, NULL, option_flag, AT(ignored) },
 	{ NULL },
 };
 
@@ -68,7 +69,8 @@ static int write_samples(const struct script_arguments *arguments, struct playba
 	auto_call(script_free) struct script script = { out, arguments->script, &playback->filter };
 	auto_call(resolver_free) struct resolver resolver = {
 		.sink = { script_take, &script },
-		.modules = { reader_recording(playback->reader), symbols },
+		.modules = { reader_recording(playback->reader), symbols,
+			     .all_inlined = arguments->all_inlined },
 		.with_callers = !arguments->script.no_callers,
 	};
 	struct record_sink sink = resolver_sink(&resolver);
@@ -82,8 +84,9 @@ static int write_samples(const struct script_arguments *arguments, struct playba
 
 	int status = reader_run(playback->reader, &sink, err);
 
-	if (ferror(out) || fflush(out) != 0)
-		return error_errno(err, "cannot write %s", arguments->output.path ?: "the samples");
+	if (script.write_error || fflush(out) != 0)
+		return error_system(err, script.write_error ?: errno, "cannot write %s",
+				    arguments->output.path ?: "the samples");
 	reader_describe(playback->reader, result);
 	script_add_notes(&script, result);
 	return status;

@@ -117,7 +117,7 @@ static int write_stacks(struct folding *folding, bool two_sides, FILE *out)
 static int render_folded(const struct result *result, const struct render_options *options,
 			 FILE *out, struct tacho_error *err)
 {
-	const struct table *trees = stacks_of_result(result, "folded stacks", err);
+	const struct table *trees = stacks_of_result(result, "folded", err);
 	bool two_sides = row_text(table_row(trees, 0), "side");
 	auto_call(folding_free) struct folding folding = { 0 };
 

@@ -24,12 +24,13 @@ struct script_options {
 	uint64_t max_stack; /* 0 for no limit */
 };
 
-/* Set all but the last two, then make script_take() the sink of @resolver. */
+/* Set the first four, then make script_take() the sink of @resolver. */
 struct script {
 	FILE *out;
 	struct script_options options;
 	const struct filter *filter;
 	const struct resolver *resolver;
+	int write_error; /* the errno with which @out failed */
 	uint64_t samples;
 	struct map shares; /* a binary -> the samples that fell in it */
 };

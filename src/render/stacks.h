@@ -12,7 +12,7 @@ static inline const struct table *stacks_of_result(const struct result *result, 
 	const struct table *trees = result_find_table(result, "call_trees");
 
 	if (!trees) {
-		error_describe(err, ENOTSUP, "this result has no stacks to write as %s", format);
+		error_describe(err, ENOTSUP, "this result has no stacks for --format %s", format);
 		error_remedy(err, "that format is for 'tacho report' on a recording");
 	}
 	return trees;

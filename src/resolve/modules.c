@@ -75,6 +75,14 @@ static bool is_anonymous(const char *path)
 	return false;
 }
 
+static bool is_system_code(const struct record *record)
+{
+	const char *path = record->map.path;
+
+	return record_in_kernel(record) || path[0] == '[' ||
+	       (text_after(text_after(path, "/usr") ?: path, "/lib") && strstr(path, ".so"));
+}
+
 int modules_map(struct modules *modules, const struct record *record, struct mapping *mapping)
 {
 	const struct record_map *map = &record->map;
@@ -94,7 +102,6 @@ int modules_map(struct modules *modules, const struct record *record, struct map
 	if (!mapping->path || !map->executable)
 		return mapping->path ? 0 : -ENOMEM;
 	if (record_in_kernel(record)) {
-		module.in_kernel = true;
 		module.binary = kernel_binary(modules, map);
 		module.name = module.path = kernel_name(modules, map->path);
 		if (!map->size && text_after(map->path, RECORDED_KERNEL))
@@ -111,6 +118,7 @@ int modules_map(struct modules *modules, const struct record *record, struct map
 					     modules->live ? record->task.pid : 0);
 		mapping->place = map->offset;
 	}
+	module.shows_inlined = modules->all_inlined || !is_system_code(record);
 	if (!module.name || !module.binary)
 		return -ENOMEM;
 

@@ -9,14 +9,17 @@ struct module {
 	const char *name;      /* "libc.so.6", "[ext4]"; equal names are equal pointers */
 	const char *path;      /* of its file, or else its name */
 	struct binary *binary; /* where its functions and lines are found */
-	bool in_kernel;
+	bool shows_inlined;    /* stacks show the functions that were inlined into its own */
 };
 
-/* Set the first three, and leave the rest zero. */
+/* Set the first four, and leave the rest zero. */
 struct modules {
 	const struct recording *recording;
 	struct symbols *symbols;
-	bool live;		 /* the records are of processes that run now */
+	bool live; /* the records are of processes that run now */
+	/* Also in the kernel and the system's libraries, whose debug information is slow to read.
+	 */
+	bool all_inlined;
 	const char *kernel_name; /* of its image, once that is mapped */
 	struct intern names;
 	struct intern known; /* of struct module */

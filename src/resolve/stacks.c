@@ -1,6 +1,6 @@
 #include "resolve/stacks.h"
 
-#define SHORTCUT_BITS 14
+#define SHORTCUT_COUNT (1U << 15)
 
 /* Remembers where one link led, which saves searching the maps and two tables. */
 struct stack_shortcut {
@@ -8,6 +8,7 @@ struct stack_shortcut {
 	uint64_t meaning; /* all else that decides the frame */
 	uint32_t caller;
 	uint32_t stack;
+	struct frame frame;
 };
 
 static const struct space *space_of_link(const struct tasks *tasks, const struct space *user,
@@ -20,7 +21,7 @@ static const struct space *space_of_link(const struct tasks *tasks, const struct
 	return link.domain == DOMAIN_KERNEL ? &tasks->kernel : &nothing;
 }
 
-struct frame stacks_locate(const struct tasks *tasks, const struct space *user, struct link link)
+static struct frame locate(const struct tasks *tasks, const struct space *user, struct link link)
 {
 	uint64_t address = link.address - link.returns;
 	const struct mapping *mapping = maps_find(&space_of_link(tasks, user, link)->maps, address);
@@ -49,7 +50,7 @@ static int start_table(struct stacks *stacks)
 {
 	if (stacks->all.len == 0 && !vec_extend(&stacks->all, 1))
 		return -ENOMEM;
-	stacks->shortcuts = calloc(1U << SHORTCUT_BITS, sizeof(*stacks->shortcuts));
+	stacks->shortcuts = calloc(SHORTCUT_COUNT, sizeof(*stacks->shortcuts));
 	return stacks->shortcuts ? 0 : -ENOMEM;
 }
 
@@ -62,21 +63,23 @@ int64_t stacks_intern(struct stacks *stacks, const struct tasks *tasks, const st
 		return -ENOMEM;
 	for (const struct link *link = links + count; link-- > links;) {
 		uint64_t meaning = space_of_link(tasks, user, *link)->version * 2 + link->returns;
-		uint64_t mixed = link->address + (meaning << 44) + ((uint64_t)stack << 24);
+		uint64_t base = (meaning << 32 | stack) * 0x9e3779b97f4a7c15 >> 32;
+		/* Neighbouring addresses get neighbouring shortcuts, which the caches like. */
 		struct stack_shortcut *shortcut =
-			&stacks->shortcuts[mixed * 0x9e3779b97f4a7c15 >> (64 - SHORTCUT_BITS)];
+			&stacks->shortcuts[(base + link->address) % SHORTCUT_COUNT];
 
 		if (shortcut->address != link->address || shortcut->meaning != meaning ||
 		    shortcut->caller != stack || shortcut->stack == STACK_NONE) {
-			int64_t found =
-				find_stack(stacks, stack, stacks_locate(tasks, user, *link));
+			int64_t found = find_stack(stacks, stack, locate(tasks, user, *link));
 
 			if (found < 0)
 				return found;
 			*shortcut = (struct stack_shortcut){ link->address, meaning, stack,
-							     (uint32_t)found };
+							     (uint32_t)found,
+							     *stacks_top(stacks, found) };
 		}
 		stack = shortcut->stack;
+		stacks->latest = shortcut->frame;
 	}
 	return stack;
 }

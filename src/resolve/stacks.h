@@ -27,14 +27,11 @@ static inline const struct source_frame *frame_source(const struct frame *frame)
 	return frame->module ? binary_source(frame->module->binary, frame->place) : NULL;
 }
 
-/*
- * The user's own line and the calls that inlined it, if the caller wants @lines or @inlined calls.
- * The kernel's debug information is too large to read for the second alone.
- */
+/* The user's own line and the calls that inlined it, if @lines or @inlined calls are wanted. */
 static inline const struct source_frame *frame_own_source(const struct frame *frame, bool lines,
 							  bool inlined)
 {
-	if (!lines && (!inlined || !frame->module || frame->module->in_kernel))
+	if (!lines && (!inlined || !frame->module || !frame->module->shows_inlined))
 		return NULL;
 	return source_own_frame(frame_source(frame));
 }
@@ -50,12 +47,10 @@ struct stacks {
 	struct VEC_OF(struct stack) all;
 	struct map by_parts;
 	struct stack_shortcut *shortcuts;
+	struct frame latest; /* the innermost of the stack that was last interned */
 };
 
-/* The frame of @link, for a thread of @user. */
-struct frame stacks_locate(const struct tasks *tasks, const struct space *user, struct link link);
-
-/* The id of the stack with these @count links, or -ENOMEM. */
+/* The id of the stack with these @count links in a thread of @user, or -ENOMEM. */
 int64_t stacks_intern(struct stacks *stacks, const struct tasks *tasks, const struct space *user,
 		      const struct link *links, size_t count);
 

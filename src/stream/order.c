@@ -11,25 +11,28 @@ struct prefix {
 int order_add(struct order *order, const struct record *record, const struct record_sink *sink,
 	      struct tacho_error *err)
 {
-	if (record->time == 0 || record->time == UINT64_MAX)
+	if (!record_time_known(record->time))
 		return sink->take(sink->context, record, err);
+	return order_add_encoded(order, record->encoded, record->event, record->time, sink, err);
+}
 
+int order_add_encoded(struct order *order, struct span encoded, uint32_t event, uint64_t time,
+		      const struct record_sink *sink, struct tacho_error *err)
+{
 	size_t at = order->held.len;
-	size_t size = sizeof(struct prefix) + record->encoded.size;
+	size_t size = sizeof(struct prefix) + encoded.size;
 
 	if (at + size > order->held.cap && vec_reserve(&order->held, at + size) < 0)
 		return error_no_memory(err);
-	if ((order->runs.len == 0 || record->time < order->last_time) &&
-	    vec_push(&order->runs, (struct order_run){ .at = at, .time = record->time }) < 0)
+	if ((order->runs.len == 0 || time < order->last_time) &&
+	    vec_push(&order->runs, (struct order_run){ .at = at, .time = time }) < 0)
 		return error_no_memory(err);
-	memcpy(order->held.at + at, &(struct prefix){ record->time, record->event },
-	       sizeof(struct prefix));
-	memcpy(order->held.at + at + sizeof(struct prefix), record->encoded.bytes,
-	       record->encoded.size);
+	memcpy(order->held.at + at, &(struct prefix){ time, event }, sizeof(struct prefix));
+	memcpy(order->held.at + at + sizeof(struct prefix), encoded.bytes, encoded.size);
 	order->held.len += size;
 	order->runs.at[order->runs.len - 1].end = order->held.len;
-	order->last_time = record->time;
-	order->latest_time = max_of(order->latest_time, record->time);
+	order->last_time = time;
+	order->latest_time = max_of(order->latest_time, time);
 	order->round_size += size;
 	return order->round_size < ORDER_ROUND_LIMIT ? 0 : order_end_round(order, sink, err);
 }

@@ -33,6 +33,10 @@ struct order {
 int order_add(struct order *order, const struct record *record, const struct record_sink *sink,
 	      struct tacho_error *err);
 
+/* The same for a record that is known to decode, and to have a time. */
+int order_add_encoded(struct order *order, struct span encoded, uint32_t event, uint64_t time,
+		      const struct record_sink *sink, struct tacho_error *err);
+
 int order_end_round(struct order *order, const struct record_sink *sink, struct tacho_error *err);
 
 /* Releases all that is held. */

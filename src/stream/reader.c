@@ -81,9 +81,15 @@ static int give_trace(struct reader *reader, const struct record *record, struct
 /* One that is complete in itself, and so may also be among compressed ones. */
 static inline int take_plain(struct reader *reader, struct cursor *c, struct tacho_error *err)
 {
-	uint32_t type = type_of(*c);
+	uint32_t type = type_of(*c), event;
 	struct record record;
+	uint64_t time;
 
+	if (record_peek_sample(&reader->recording, *c, &event, &time)) {
+		reader->losses.samples++;
+		return order_add_encoded(&reader->order, (struct span){ c->data, c->size }, event,
+					 time, reader->sink, err);
+	}
 	if (type == FILE_RECORD_ROUND)
 		return order_end_round(&reader->order, reader->sink, err);
 	if (type >= FILE_RECORD_EVENT && type != FILE_RECORD_TRACE_INFO &&

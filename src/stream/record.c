@@ -15,6 +15,8 @@
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |             \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
+#define SHORT_FIELDS (TRAILER_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD)
+
 /* The bytes of one word for each bit. */
 static size_t words_of(uint64_t bits)
 {
@@ -362,6 +364,25 @@ int record_decode(const struct recording *recording, struct cursor *c, struct re
 	    (!find_event(recording, c, is_sample, &record->event) && is_sample))
 		return cursor_status(c);
 	return decode_rest(&recording->events.at[record->event].attr, c, record);
+}
+
+bool record_peek_sample(const struct recording *recording, struct cursor c, uint32_t *event,
+			uint64_t *time)
+{
+	*event = 0;
+	if (cursor_u32(&c) != PERF_RECORD_SAMPLE || !cursor_take(&c, sizeof(uint32_t)) ||
+	    !find_event(recording, &c, true, event))
+		return false;
+
+	uint64_t fields = recording->events.at[*event].attr.sample_type;
+
+	if (fields & ~SHORT_FIELDS || !(fields & PERF_SAMPLE_TIME) ||
+	    cursor_left(&c) < words_of(fields))
+		return false;
+	cursor_take(&c,
+		    words_of(fields & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)));
+	*time = cursor_u64(&c);
+	return record_time_known(*time);
 }
 
 int record_decode_as(const struct recording *recording, uint32_t event, struct cursor *c,

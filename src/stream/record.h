@@ -88,6 +88,11 @@ struct record_sink {
 	void *context;
 };
 
+static inline bool record_time_known(uint64_t time)
+{
+	return time != 0 && time != UINT64_MAX;
+}
+
 static inline bool record_in_kernel(const struct record *record)
 {
 	return (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
@@ -99,7 +104,14 @@ static inline bool record_in_kernel(const struct record *record)
  */
 int record_decode(const struct recording *recording, struct cursor *c, struct record *record);
 
-/* The same, for a record that is known to be of @event. */
+/*
+ * Finds only the event and the time of the record that @c covers, which is quicker. False unless
+ * it is a sample with a time, and with fields of fixed sizes that are all there.
+ */
+bool record_peek_sample(const struct recording *recording, struct cursor c, uint32_t *event,
+			uint64_t *time);
+
+/* Like record_decode(), for a record that is known to be of @event. */
 int record_decode_as(const struct recording *recording, uint32_t event, struct cursor *c,
 		     struct record *record);
 

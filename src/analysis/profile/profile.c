@@ -15,6 +15,9 @@ static const struct thread *counted_thread(struct profile *profile, const struct
 	if (!(profile->key_bits & KEY_BIT(PROFILE_COMM)) && !options->tree &&
 	    !options->filter->comms.items.len)
 		return NULL;
+	if (profile->last_origin.thread && profile->last_origin.thread->name == thread->name &&
+	    thread->named)
+		return profile->last_origin.thread;
 
 	struct map_entry *first =
 		thread->named ? map_put(&profile->thread_of_name, (uintptr_t)thread->name) : NULL;
@@ -27,6 +30,7 @@ static const struct thread *counted_thread(struct profile *profile, const struct
 static int64_t find_origin(struct profile *profile, const struct sample *sample)
 {
 	const struct record *record = sample->record;
+	const struct origin *last = &profile->last_origin;
 	const char *wait = sample_wait(sample, profile_event_name(profile, sample->event));
 	struct origin origin = { sample->event, -1, counted_thread(profile, sample->thread) };
 
@@ -34,12 +38,39 @@ static int64_t find_origin(struct profile *profile, const struct sample *sample)
 		origin.cpu = (int32_t)record->cpu;
 	if (wait && !(origin.wait = intern_string(&profile->waits, wait)))
 		return -ENOMEM;
-	if (profile->last_origin_id < 0 ||
-	    memcmp(&origin, &profile->last_origin, sizeof(origin)) != 0) {
+	if (profile->last_origin_id < 0 || origin.event != last->event || origin.cpu != last->cpu ||
+	    origin.thread != last->thread || origin.wait != last->wait) {
 		profile->last_origin = origin;
 		profile->last_origin_id = intern_bytes(&profile->origins, &origin, sizeof(origin));
 	}
 	return profile->last_origin_id;
+}
+
+/* Most stacks have one origin, and so need no search. */
+static struct tally *find_tally(struct profile *profile, uint32_t origin, uint32_t stack)
+{
+	size_t known = profile->first_tallies.len;
+
+	if (stack >= known && !vec_extend(&profile->first_tallies, stack + 1 - known))
+		return NULL;
+
+	uint32_t *first = &profile->first_tallies.at[stack];
+
+	if (*first && profile->tallies.at[*first - 1].origin == origin)
+		return &profile->tallies.at[*first - 1];
+
+	struct map_entry *other =
+		*first ? map_put(&profile->other_tallies, (uint64_t)origin << 32 | stack) : NULL;
+
+	if (other && other->number)
+		return &profile->tallies.at[other->number - 1];
+	if ((*first && !other) || vec_push(&profile->tallies, (struct tally){ origin, stack }) < 0)
+		return NULL;
+	if (other)
+		other->number = profile->tallies.len;
+	else
+		*first = (uint32_t)profile->tallies.len;
+	return &profile->tallies.at[profile->tallies.len - 1];
 }
 
 static int add_to_totals(struct profile *profile, const struct sample *sample, struct weight weight)
@@ -86,19 +117,11 @@ static int take_sample(void *context, const struct sample *sample)
 	look_ahead(profile, sample);
 
 	int64_t origin = find_origin(profile, sample);
-	struct map_entry *entry = origin < 0 ? NULL :
-					       map_put(&profile->tally_by_parts,
-						       (uint64_t)origin << 32 | sample->stack);
+	struct tally *tally = origin < 0 ? NULL : find_tally(profile, origin, sample->stack);
 
-	if (!entry || add_to_totals(profile, sample, weight) < 0)
+	if (!tally || add_to_totals(profile, sample, weight) < 0)
 		return -ENOMEM;
-	if (!entry->number) {
-		if (vec_push(&profile->tallies, (struct tally){ (uint32_t)origin, sample->stack }) <
-		    0)
-			return -ENOMEM;
-		entry->number = profile->tallies.len;
-	}
-	weight_add(&profile->tallies.at[entry->number - 1].weight, weight);
+	weight_add(&tally->weight, weight);
 	return profile->options.with_branches ? profile_take_branches(profile, sample, origin) : 0;
 }
 
@@ -122,7 +145,8 @@ struct profile *profile_new(const struct recording *recording,
 	profile->last_origin_id = -1;
 	profile->resolver = (struct resolver){
 		.sink = { take_sample, profile },
-		.modules = { recording, symbols_new(&options->symbols), options->live },
+		.modules = { recording, symbols_new(&options->symbols), options->live,
+			     options->all_inlined },
 		.with_callers = options->with_callers,
 	};
 	return profile_symbols(profile) ? take_pointer(profile) : NULL;
@@ -133,7 +157,8 @@ void profile_clear(struct profile *profile)
 	stacks_free(&profile->resolver.stacks);
 	intern_free(&profile->origins);
 	profile->last_origin_id = -1;
-	map_free(&profile->tally_by_parts);
+	vec_free(&profile->first_tallies);
+	map_free(&profile->other_tallies);
 	vec_free(&profile->tallies);
 	intern_free(&profile->branch_keys);
 	vec_free(&profile->branches);

@@ -29,6 +29,7 @@ struct profile_options {
 	enum profile_tree tree; /* whether it also fills "call_trees" */
 	bool with_callers;
 	bool with_inlined;    /* inlined functions are frames of their own among the callers */
+	bool all_inlined;     /* also those of the kernel and of the system's libraries */
 	bool with_threads;    /* whatever the keys: for profile_walk() */
 	bool with_branches;   /* for profile_add_branches() */
 	double percent_limit; /* rows below it are left out */

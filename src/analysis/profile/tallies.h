@@ -52,7 +52,8 @@ struct profile {
 	int64_t last_origin_id;
 	struct map thread_of_name; /* stands for all threads of that name */
 	struct intern waits;
-	struct map tally_by_parts;
+	struct VEC_OF(uint32_t) first_tallies; /* by stack: an index plus 1 */
+	struct map other_tallies;	       /* the same, by origin and stack */
 	struct VEC_OF(struct tally) tallies;
 	struct intern branch_keys;
 	struct VEC_OF(struct branch_tally) branches;

@@ -81,7 +81,7 @@ static void draw_value(struct screen *screen, const struct row *row, const char 
 static void draw_change(struct screen *screen, const struct row *row)
 {
 	const char *verdict = has(row, "verdict", "changed") ? "other" : row_text(row, "verdict");
-	bool unjudged = isnan(row_number(row, "noise")) && has(row, "source", "counters") &&
+	bool unjudged = isnan(row_number(row, "noise")) &&
 			(has(row, "verdict", "more") || has(row, "verdict", "less"));
 
 	draw_value(screen, row, "before");

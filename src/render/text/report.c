@@ -41,7 +41,8 @@ static void section_recording(struct screen *screen, const struct result *result
 	screen_rest(screen, STYLE_STRONG, target ? FIT_LEFT : FIT_PATH,
 		    target ?: row_text(row_find_child(top, "recording"), "path"));
 	screen_end_line(screen);
-	add_clause(&sentence, samples, "%s samples", figure_count(samples).text);
+	add_clause(&sentence, samples, "%s sample%s", figure_count(samples).text,
+		   samples == 1 ? "" : "s");
 	add_clause(&sentence, lost, "%s lost", lost > 0 ? figure_count(lost).text : "none");
 	add_clause(&sentence, sampled, "standing for %s of %s of CPU time",
 		   figure_percent(sampled).text,
@@ -57,11 +58,15 @@ static void draw_event_heading(struct screen *screen, const struct row *event, c
 	bool in_ns = text_equal(row_text(event, "unit") ?: "", "ns");
 	struct sentence sentence = { "" };
 
-	add_clause(&sentence, samples, "%s samples", figure_count(samples).text);
+	add_clause(&sentence, samples, "%s sample%s", figure_count(samples).text,
+		   samples == 1 ? "" : "s");
 	add_clause(&sentence, period, "%s%s",
 		   (in_ns ? figure_seconds(period / NS_PER_S) : figure_short(period)).text,
-		   in_ns ? "" : " events");
-	add_clause(&sentence, row_flag(event, "user_only") ? 0 : NAN, "user code only");
+		   in_ns       ? "" :
+		   period == 1 ? " event" :
+				 " events");
+	if (row_flag(event, "user_only") && !text_equal(name, RECORDED_OFF_CPU))
+		add_clause(&sentence, 0, "user code only");
 	add_clause(&sentence, named, "%s named", figure_percent(named).text);
 	add_clause(&sentence, whole, "%s whole stacks", figure_percent(whole).text);
 	screen_end_line(screen);
