@@ -39,3 +39,14 @@ def test_totals_commands_and_libraries_are_perfs(shared, tacho, name):
     assert result["sampling"]["lost_samples"] == (
         facts["lost"]["lost_events"] + (facts["lost"]["total_lost_samples"] or 0))
     assert "damaged_at" not in result["recording"]
+
+
+def test_a_file_without_a_size_is_read_with_a_warning(shared, tacho):
+    result = report(tacho, "unfinished.data")
+    assert "unfinished" in result["notes"][0]["summary"]
+    assert "damaged_at" not in result["recording"]
+
+
+def test_script_gives_every_branch(shared, tacho):
+    text = tacho("script", "-i", FOLDER / "lbr-skylake-4.14.data", "-F", "brstack").stdout
+    assert len(text.split()) == EXPECTED["lbr-skylake-4.14.data"]["branch_stack"]["entries"]
