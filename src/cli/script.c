@@ -84,9 +84,11 @@ static int write_samples(const struct script_arguments *arguments, struct playba
 
 	int status = reader_run(playback->reader, &sink, err);
 
-	if (script.write_error || fflush(out) != 0)
-		return error_system(err, script.write_error ?: errno, "cannot write %s",
-				    arguments->output.path ?: "the samples");
+	/* Looking up names has overwritten the errno of a failed write, so another must fail. */
+	if (ferror(out))
+		fputc('\n', out);
+	if (fflush(out) != 0 || ferror(out))
+		return error_errno(err, "cannot write %s", arguments->output.path ?: "the samples");
 	reader_describe(playback->reader, result);
 	script_add_notes(&script, result);
 	return status;

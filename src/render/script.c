@@ -310,9 +310,7 @@ int script_take(void *context, const struct sample *sample)
 				     &events[sample->record->event].attr,
 				     fields & fields_present(sample->record->fields) },
 		     events[sample->event].name, top);
-	if (ferror(script->out))
-		script->write_error = errno ?: EIO;
-	return script->write_error ? -EIO : 0;
+	return ferror(script->out) ? -EIO : 0;
 }
 
 void script_add_notes(const struct script *script, struct result *result)

@@ -30,7 +30,6 @@ struct script {
 	struct script_options options;
 	const struct filter *filter;
 	const struct resolver *resolver;
-	int write_error; /* the errno with which @out failed */
 	uint64_t samples;
 	struct map shares; /* a binary -> the samples that fell in it */
 };
