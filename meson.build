@@ -49,6 +49,7 @@ embed = find_program('scripts/embed')
 subdir('models')
 subdir('src')
 subdir('lib')
+subdir('man')
 if not with_command
   subdir_done()
 endif

@@ -21,3 +21,11 @@ foreach name : examples
     )
   endforeach
 endforeach
+
+executable(
+  'migration',
+  'library/migration.c',
+  include_directories: '../include',
+  link_with: static_libtacho,
+  dependencies: library_dependencies,
+)

@@ -1,5 +1,6 @@
 subdir('sim')
 subdir('unit')
+subdir('programs/library')
 subdir('symbol')
 subdir('tables')
 subdir('fuzz')

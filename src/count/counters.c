@@ -15,7 +15,9 @@
 struct shortcut {
 	const struct perf_event_mmap_page *page; /* NULL ends a list */
 	struct tacho_count *count;
-	struct page_count start;
+	struct tacho_counters *counters; /* which saves the read a register */
+	uint64_t start, start_missed_ns;
+	struct page_view view;
 };
 
 struct tacho_counters {
@@ -69,7 +71,18 @@ static int check_process(const struct tacho_counters *counters)
 	return guest_is_ancestor(counters->meter.thread) ? -ECHILD : 0;
 }
 
-int tacho_counters_start(struct tacho_counters *counters)
+/* A view whose event has missed time since the start must not be used, so it gets an odd lock. */
+static bool renew_view(struct shortcut *shortcut)
+{
+	if (page_look(shortcut->page, &shortcut->view) &&
+	    shortcut->view.missed_ns == shortcut->start_missed_ns)
+		return true;
+	shortcut->view.lock |= 1;
+	return false;
+}
+
+/* Not inlined, here and below, so that calibrate() pays what the user does. */
+__attribute__((noinline)) int tacho_counters_start(struct tacho_counters *counters)
 {
 	KEEP_ERRNO;
 
@@ -88,8 +101,9 @@ int tacho_counters_start(struct tacho_counters *counters)
 	for (size_t i = 0; i < counters->meter.slots.len; i++) {
 		struct reading start = counters->before[i];
 
-		counters->shortcuts[i].start =
-			(struct page_count){ start.raw, start.enabled_ns - start.running_ns };
+		counters->shortcuts[i].start = start.raw;
+		counters->shortcuts[i].start_missed_ns = start.enabled_ns - start.running_ns;
+		renew_view(&counters->shortcuts[i]);
 	}
 	counters->shortcut_thread = counters->meter.thread;
 	return 0;
@@ -116,26 +130,46 @@ __attribute__((noinline)) static int read_meter(struct tacho_counters *counters)
 }
 
 /* An event that has missed no time since the start needs no scaling, and so no clock. */
+static inline bool take_shortcut(const struct shortcut *shortcut)
+{
+	uint64_t now;
+
+	if (!page_read_viewed(shortcut->page, &shortcut->view, &now))
+		return false;
+	shortcut->count->raw = now - shortcut->start;
+	shortcut->count->value = (double)(int64_t)(now - shortcut->start);
+	return true;
+}
+
+__attribute__((noinline)) static int read_pages_anew(struct tacho_counters *counters)
+{
+	for (struct shortcut *shortcut = counters->shortcuts; shortcut->page; shortcut++) {
+		do {
+			if (!renew_view(shortcut))
+				return read_meter(counters);
+		} while (!take_shortcut(shortcut));
+	}
+	return 0;
+}
+
 int tacho_counters_read(struct tacho_counters *counters)
 {
 	const struct shortcut *shortcut = counters->shortcuts;
-	struct page_count now;
 
 	if (counters->shortcut_thread != guest_thread)
 		return read_meter(counters);
 	do {
-		if (!page_read_count(shortcut->page, &now) ||
-		    now.missed_ns != shortcut->start.missed_ns)
-			return read_meter(counters);
-		shortcut->count->raw = now.raw - shortcut->start.raw;
-		shortcut->count->value = (double)(int64_t)(now.raw - shortcut->start.raw);
+		if (!take_shortcut(shortcut))
+			return read_pages_anew(shortcut->counters);
 	} while ((++shortcut)->page);
 	return 0;
 }
 
-int tacho_counters_stop(struct tacho_counters *counters)
+__attribute__((noinline)) int tacho_counters_stop(struct tacho_counters *counters)
 {
-	int status = tacho_counters_read(counters);
+	/* Always anew, so that its own instructions are the same each time. */
+	int status = counters->shortcut_thread == guest_thread ? read_pages_anew(counters) :
+								 read_meter(counters);
 
 	halt(counters);
 	return status;
@@ -224,7 +258,7 @@ static int add_shortcuts(struct tacho_counters *counters)
 	for (size_t i = 0; i < meter->slots.len; i++)
 		counters->shortcuts[i] =
 			(struct shortcut){ meter->slots.at[i].page,
-					   &counters->counts[meter->slots.at[i].column] };
+					   &counters->counts[meter->slots.at[i].column], counters };
 	return 0;
 }
 

@@ -97,7 +97,7 @@ int group_disable(const struct group *group)
 	return tell_leader(group, PERF_EVENT_IOC_DISABLE);
 }
 
-static int read_words(int fd, uint64_t *words, size_t count)
+static inline __attribute__((always_inline)) int read_words(int fd, uint64_t *words, size_t count)
 {
 	size_t size = count * sizeof(*words);
 	ssize_t got = kernel_read(fd, words, size);

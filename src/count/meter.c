@@ -11,6 +11,7 @@ static int64_t switches_of(const struct meter *meter)
 {
 	auto_free char *text = NULL;
 	struct rusage usage;
+	KEEP_ERRNO;
 
 	if (meter->thread == guest_thread)
 		return getrusage(RUSAGE_THREAD, &usage) < 0 ? -errno :

@@ -51,11 +51,12 @@ static bool pages_are_quicker(const struct own_group *own, struct reading *readi
 
 	for (int i = 0; i < TRIALS; i++) {
 		uint64_t start = clock_now_ns();
-		struct page_count count;
+		struct page_view view;
+		uint64_t count;
 		bool read = true;
 
 		vec_for_each(page, &own->pages)
-			read = read && page_read_count(*page, &count);
+			read = read && page_read_count(*page, &view, &count);
 
 		uint64_t middle = clock_now_ns();
 

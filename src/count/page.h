@@ -11,41 +11,61 @@
 
 #define compiler_barrier() __asm__ volatile("" ::: "memory")
 
-struct page_count {
-	uint64_t raw;
+/* What a page said. It holds for as long as the page has the same lock. */
+struct page_view {
+	uint32_t lock;
+	uint32_t counter;
+	uint64_t unused_bits; /* of 64, above the counter's own */
+	uint64_t offset;
 	uint64_t missed_ns; /* enabled but not running: it stands still while the event runs */
 };
 
-/* The kernel starts a counter below zero, and counts on it being read as a signed number. */
-static inline uint64_t sign_extend(uint64_t bits, unsigned int width)
+/* False if the event is not on a counter now, or user space may not read it. */
+static inline bool page_look(const struct perf_event_mmap_page *page, struct page_view *view)
 {
-	unsigned int unused = -width % 64;
+	view->lock = page->lock;
+	compiler_barrier();
 
-	return (uint64_t)((int64_t)(bits << unused) >> unused);
+	uint32_t index = page->index;
+
+	view->counter = index - 1;
+	view->unused_bits = (64U - page->pmc_width) % 64;
+	view->offset = (uint64_t)page->offset;
+	view->missed_ns = page->time_enabled - page->time_running;
+	return index && page->cap_user_rdpmc;
 }
 
-/* False if the event is not on a counter now, or user space may not read it. */
-static inline bool page_read_count(const struct perf_event_mmap_page *page,
-				   struct page_count *count)
+static inline bool page_is_unchanged(const struct perf_event_mmap_page *page,
+				     const struct page_view *view)
 {
-	uint32_t lock;
+	compiler_barrier();
+	return page->lock == view->lock;
+}
 
-	do {
-		lock = page->lock;
-		compiler_barrier();
+/* False if the page has changed since @view. */
+static inline bool page_read_viewed(const struct perf_event_mmap_page *page,
+				    const struct page_view *view, uint64_t *count)
+{
+	if (!page_is_unchanged(page, view))
+		return false;
 
-		uint32_t index = page->index;
+	uint64_t bits = kernel_read_counter(view->counter);
 
-		if (!index || !page->cap_user_rdpmc)
-			return false;
+	/* The kernel starts a counter below zero, and counts on it being read as a signed number.
+	 */
+	*count = view->offset +
+		 (uint64_t)((int64_t)(bits << view->unused_bits) >> view->unused_bits);
+	return page_is_unchanged(page, view);
+}
 
-		uint64_t bits = kernel_read_counter(index - 1);
-
-		count->raw = (uint64_t)page->offset + sign_extend(bits, page->pmc_width);
-		count->missed_ns = page->time_enabled - page->time_running;
-		compiler_barrier();
-	} while (page->lock != lock);
-	return true;
+/* Fills in @view too. False as for page_look(). */
+static inline bool page_read_count(const struct perf_event_mmap_page *page, struct page_view *view,
+				   uint64_t *count)
+{
+	while (page_look(page, view))
+		if (page_read_viewed(page, view, count))
+			return true;
+	return false;
 }
 
 static inline uint64_t page_age_ns(const struct perf_event_mmap_page *page)
@@ -66,7 +86,8 @@ static inline bool page_read_group(struct perf_event_mmap_page *const *pages, si
 				   struct reading *readings)
 {
 	const struct perf_event_mmap_page *leader = pages[0];
-	struct page_count count;
+	struct page_view view;
+	uint64_t count;
 	uint32_t lock;
 
 	do {
@@ -78,9 +99,9 @@ static inline bool page_read_group(struct perf_event_mmap_page *const *pages, si
 		uint64_t age_ns = page_age_ns(leader);
 
 		for (size_t i = 0; i < members; i++) {
-			if (!page_read_count(pages[i], &count))
+			if (!page_read_count(pages[i], &view, &count))
 				return false;
-			readings[i] = (struct reading){ count.raw, leader->time_enabled + age_ns,
+			readings[i] = (struct reading){ count, leader->time_enabled + age_ns,
 							leader->time_running + age_ns };
 		}
 		compiler_barrier();

@@ -168,6 +168,7 @@ static int add_thread(void)
 static int set_up_thread(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	KEEP_ERRNO;
 	FORBID_CANCELLATION;
 
 	pthread_once(&once, set_up_process);
@@ -181,8 +182,6 @@ static int set_up_thread(void)
 
 static inline int mark(int (*action)(struct thread *, const char *), const char *name)
 {
-	KEEP_ERRNO;
-
 	if (!name)
 		return -EINVAL;
 	if (busy)
@@ -195,12 +194,13 @@ static inline int mark(int (*action)(struct thread *, const char *), const char 
 	return status;
 }
 
-int tacho_region_begin(const char *name)
+/* Not inlined, so that calibrate() pays what the user does. */
+__attribute__((noinline)) int tacho_region_begin(const char *name)
 {
 	return mark(thread_begin, name);
 }
 
-int tacho_region_end(const char *name)
+__attribute__((noinline)) int tacho_region_end(const char *name)
 {
 	return mark(thread_end, name);
 }

@@ -72,6 +72,7 @@ static void leave_out(const struct thread *thread, const struct reading *before,
 /* The page faults of making room for a region are ours, not those of the regions around it. */
 static int64_t add_region_unseen(struct thread *thread, const char *name)
 {
+	KEEP_ERRNO;
 	const struct meter *meter = &thread->meter;
 	struct reading *before = thread->spare, *after = before + meter->slots.len;
 	bool hides = thread->regions.len && thread->regions.len < REGIONS_LIMIT &&
@@ -88,11 +89,27 @@ static int64_t add_region_unseen(struct thread *thread, const char *name)
 	return number;
 }
 
+/* Not strcmp(): just after a system call, a call into another library is mispredicted. */
+static inline bool same_name(const char *a, const char *b)
+{
+	while (*a && *a == *b)
+		a++, b++;
+	return *a == *b;
+}
+
+/* A name is nearly always a literal, so its address is a good guess. */
 static inline int64_t find_region(struct thread *thread, const char *name)
 {
+	uint16_t *guess = &thread->guesses[hash_u64((uintptr_t)name) % ARRAY_SIZE(thread->guesses)];
+
+	if (*guess < thread->regions.len && same_name(name, thread->names.items.at[*guess].bytes))
+		return *guess;
+
 	int64_t number = intern_find(&thread->names, name, strlen(name));
 
-	return number < 0 ? add_region_unseen(thread, name) : number;
+	number = number < 0 ? add_region_unseen(thread, name) : number;
+	*guess = (uint16_t)number;
+	return number;
 }
 
 int thread_begin(struct thread *thread, const char *name)

@@ -23,6 +23,7 @@ struct thread {
 	pthread_mutex_t lock;
 	struct intern names; /* their numbers index @regions */
 	struct VEC_OF(struct region *) regions;
+	uint16_t guesses[64]; /* of those numbers, by the hash of a name's address */
 	bool too_many_regions;
 	struct reading *snapshot;
 	struct reading *spare; /* two more snapshots */

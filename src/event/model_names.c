@@ -89,8 +89,9 @@ static int find_name(struct event_list *list, void **state, const char *name,
 {
 	struct generic_event generic;
 
-	/* Everyday names are not worth loading a model for. */
-	if (generic_event_find(name, &generic) && !text_equal(generic.name, REF_CYCLES))
+	/* Everyday names are not worth loading a model for. "l1d-misses" only looks like one. */
+	if (generic_event_find(name, &generic) && !text_equal(generic.name, REF_CYCLES) &&
+	    (generic.type != PERF_TYPE_HW_CACHE || strcasecmp(name, generic.name) == 0))
 		return 0;
 	return visit_events(list, state, name, visitor, err);
 }

@@ -22,12 +22,6 @@ int kernel_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group
 	return (int)or_errno(syscall(SYS_perf_event_open, attr, pid, cpu, group_fd, flags));
 }
 
-ssize_t kernel_read(int fd, void *buffer, size_t size)
-{
-	/* Not read(), which would let a thread be cancelled inside a region marker. */
-	return or_errno(syscall(SYS_read, fd, buffer, size));
-}
-
 int kernel_ioctl(int fd, unsigned long request, unsigned long argument)
 {
 	return (int)or_errno(ioctl(fd, request, argument));
@@ -62,6 +56,17 @@ int kernel_poll(struct pollfd *fds, size_t count, uint64_t timeout_ns)
 
 #if defined(__x86_64__)
 
+ssize_t kernel_read(int fd, void *buffer, size_t size)
+{
+	ssize_t result = SYS_read;
+
+	__asm__ volatile("syscall"
+			 : "+a"(result)
+			 : "D"(fd), "S"(buffer), "d"(size)
+			 : "rcx", "r11", "memory");
+	return result;
+}
+
 uint64_t kernel_read_counter(uint32_t counter)
 {
 	uint32_t low, high;
@@ -82,6 +87,17 @@ bool kernel_cpuid(uint32_t leaf, uint32_t subleaf, uint32_t registers[4])
 }
 
 #elif defined(__aarch64__)
+
+ssize_t kernel_read(int fd, void *buffer, size_t size)
+{
+	register ssize_t x0 __asm__("x0") = fd;
+	register void *x1 __asm__("x1") = buffer;
+	register size_t x2 __asm__("x2") = size;
+	register long x8 __asm__("x8") = SYS_read;
+
+	__asm__ volatile("svc 0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x8) : "memory");
+	return x0;
+}
 
 /* The register's name is part of the instruction, so each counter needs its own. */
 #define READ_REGISTER(counter, name)                                                               \

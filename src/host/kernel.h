@@ -16,7 +16,10 @@
 /* A descriptor. On -E2BIG, attr->size holds the size that the kernel knows. */
 int kernel_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd,
 		     unsigned long flags);
+
+/* Region markers call it, so unlike read() it keeps errno and is no cancellation point. */
 ssize_t kernel_read(int fd, void *buffer, size_t size);
+
 int kernel_ioctl(int fd, unsigned long request, unsigned long argument);
 void kernel_close(int fd);
 

@@ -36,8 +36,8 @@ def copy_libraries(program, sysroot, directory):
     """Only those that are needed, since the size of the initrd is much of a boot's time."""
     for name in needed_libraries(program):
         if not (directory / name).exists():
-            library = next(sysroot.glob(f"lib/*/{name}"), None) or next(
-                sysroot.glob(f"usr/lib/*/{name}"))
+            library, *_ = (*sysroot.glob(f"lib/*/{name}"), *sysroot.glob(f"usr/lib/*/{name}"),
+                           *BUILD.glob(f"lib/{name}"))
             shutil.copy(library, directory / name)
             copy_libraries(library, sysroot, directory)
 

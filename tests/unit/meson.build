@@ -2,7 +2,9 @@
 unit_tests = []
 simulated_unit_tests = [] # these get the simulated kernel in place of the real one
 subdir('analysis')
+unit_link_args = {} # by name
 subdir('base')
+subdir('count')
 subdir('result')
 subdir('formula')
 subdir('plan')
@@ -13,6 +15,12 @@ cmocka = dependency('cmocka')
 foreach source : unit_tests + simulated_unit_tests
   kernel = source in unit_tests ? declare_dependency(sources: kernel_source) : simulator
   name = source.replace('/', '_')
-  program = executable(name, source + '.c', include_directories: '.', dependencies: [kernel, parts, cmocka])
+  program = executable(
+    name,
+    source + '.c',
+    include_directories: '.',
+    dependencies: [kernel, parts, cmocka],
+    link_args: unit_link_args.get(source, []),
+  )
   test(name, program, timeout: 120)
 endforeach

@@ -125,8 +125,8 @@ static void note_gaps(const struct watched_function *function, struct result *re
 		result_note(result,
 			    result_printf(result, "Calls of %s that are left out: %s.", name,
 					  figure_count((double)function->unfinished).text),
-			    "they had not returned, or left by longjmp or an exception, or, in C++ "
-			    "and Rust, by a tail call",
+			    "they had not returned, were under 64 other probed calls, or left by "
+			    "longjmp, an exception or, in C++ and Rust, a tail call",
 			    "count the function's caller, or mark a region in the code");
 	if (function->lost_hits)
 		result_note(result,

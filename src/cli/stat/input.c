@@ -1,4 +1,5 @@
 /* `tacho stat -i`: counts that were taken earlier, or elsewhere. */
+#include "analysis/counts/regions.h"
 #include "base/error.h"
 #include "capture/perf_stat.h"
 #include "cli/command.h"
@@ -38,6 +39,8 @@ static int read_input(const struct stat_arguments *arguments, struct result **re
 					     read_perfs(arguments, text, result, err);
 	if (status < 0)
 		error_context(err, "%s", path);
+	else
+		regions_summarize(*result);
 	return status;
 }
 

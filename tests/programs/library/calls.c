@@ -16,12 +16,12 @@ static size_t page_size;
 static jmp_buf escape;
 static volatile sig_atomic_t signals;
 
-__attribute__((noipa)) static void fault(void)
+__attribute__((noinline)) static void fault(void)
 {
 	*__atomic_fetch_add(&fresh, page_size, __ATOMIC_RELAXED) = 1;
 }
 
-__attribute__((noipa)) static void recurse(int depth)
+__attribute__((noinline)) static void recurse(int depth)
 {
 	if (depth > 1)
 		recurse(depth - 1);
@@ -29,7 +29,7 @@ __attribute__((noipa)) static void recurse(int depth)
 	__asm__ volatile("");
 }
 
-__attribute__((noipa)) static void leap(int leaves)
+__attribute__((noinline)) static void leap(int leaves)
 {
 	fault();
 	if (leaves)
@@ -48,7 +48,7 @@ static void count_signal(int number)
 	signals += number == SIGUSR1;
 }
 
-__attribute__((noipa)) static void prepare(void)
+__attribute__((noinline)) static void prepare(void)
 {
 	volatile char stack[65536];
 

@@ -13,10 +13,13 @@
 #define CALLS 3
 #define PAGES_A_CPU 50
 
+/* A sanitizer would fault pages of its own. */
+#define WORKLOAD __attribute__((noinline, no_sanitize("address", "undefined")))
+
 static cpu_set_t allowed;
 static size_t page_size;
 
-__attribute__((noipa)) static void move_on(int *cpu)
+WORKLOAD static void move_on(int *cpu)
 {
 	cpu_set_t one;
 
@@ -28,7 +31,7 @@ __attribute__((noipa)) static void move_on(int *cpu)
 	sched_setaffinity(0, sizeof(one), &one);
 }
 
-__attribute__((noipa)) static void touch(volatile char *memory, size_t pages, int *cpu)
+WORKLOAD static void touch(volatile char *memory, size_t pages, int *cpu)
 {
 	for (size_t i = 0; i < pages; i++) {
 		if (i % PAGES_A_CPU == 0)
@@ -38,7 +41,7 @@ __attribute__((noipa)) static void touch(volatile char *memory, size_t pages, in
 }
 
 /* So that the stack and the code have had their own faults. */
-__attribute__((noipa)) static void warm_up(int *cpu)
+WORKLOAD static void warm_up(int *cpu)
 {
 	volatile char stack[16384];
 

@@ -4,7 +4,7 @@
 
 namespace work
 {
-__attribute__((noipa)) int step(int number)
+__attribute__((noinline)) int step(int number)
 {
 	if (number % 2)
 		throw std::runtime_error("odd");

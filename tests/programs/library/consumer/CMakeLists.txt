@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.10)
+project(consumer CXX)
+find_package(tacho 0.1 REQUIRED)
+add_compile_options(-Wall -Wextra -Wpedantic -Werror)
+add_executable(shared use.cc)
+target_link_libraries(shared tacho::tacho)
+add_executable(static use.cc)
+target_link_libraries(static tacho::static)

@@ -1,0 +1,3 @@
+project('consumer', 'c')
+subproject('tacho')
+executable('use', 'use.c', dependencies: dependency('tacho'))
