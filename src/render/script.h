@@ -34,8 +34,8 @@ struct script {
 	struct map shares; /* a binary -> the samples that fell in it */
 };
 
-/* 0, -ENOMEM, or -EIO once @out has failed. */
-int script_take(void *script, const struct sample *sample);
+/* @context is the script. 0, -ENOMEM, or -EIO once @out has failed. */
+int script_take(void *context, const struct sample *sample);
 
 /* Notes why the binaries that hold many samples lack names. */
 void script_add_notes(const struct script *script, struct result *result);

@@ -114,7 +114,7 @@ static int take_type_name(struct recording *recording, struct cursor *c)
 {
 	uint64_t config = cursor_u64(c);
 	struct cursor field = cursor_slice(c, min_of(cursor_left(c), (size_t)TYPE_NAME_SIZE));
-	const char *name = cursor_string(&field);
+	const char *name = field.data ? cursor_string(&field) : "";
 	size_t event = recording->type_names++;
 
 	if (!*name || event >= recording->events.len ||

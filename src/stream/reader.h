@@ -8,7 +8,7 @@
 struct reader;
 
 /* Reads the events and the description. @path, "-" for standard input, must outlive the reader. */
-int reader_open(const char *path, struct reader **reader, struct tacho_error *err);
+int reader_open(const char *path, struct reader **opened, struct tacho_error *err);
 void reader_free(struct reader *reader);
 DEFINE_RELEASE(struct reader, reader_free)
 

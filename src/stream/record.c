@@ -266,7 +266,7 @@ static void decode_map_details(struct cursor *c, struct record *record)
 		uint8_t size = (uint8_t)cursor_u32(&file);
 		const void *id = cursor_take(&file, size);
 
-		if (id) {
+		if (!file.failure) {
 			map->id.size = size;
 			memcpy(map->id.bytes, id, size);
 		}

@@ -3,23 +3,23 @@
 #include "base/text.h"
 
 static const struct subject known[] = {
-	{ "run", SUBJECT_AMOUNT, "elapsed_seconds", "s", { NULL }, true },
-	{ "counters", SUBJECT_AMOUNT, "value", NULL, { "region", "event" }, true },
-	{ "events", SUBJECT_TOTAL, "period", NULL, { "event" }, true },
+	{ "run", SUBJECT_AMOUNT, true, "elapsed_seconds", "s", { NULL } },
+	{ "counters", SUBJECT_AMOUNT, true, "value", NULL, { "region", "event" } },
+	{ "events", SUBJECT_TOTAL, true, "period", NULL, { "event" } },
 	{ "profile",
 	  SUBJECT_RANKING,
+	  true,
 	  "period",
 	  NULL,
-	  { "comm", "pid", "tid", "cpu", "dso", "symbol", "file", "line" },
-	  true },
-	{ "lines", SUBJECT_RANKING, "period", NULL, { "file", "line" } },
-	{ "metrics", SUBJECT_LEVEL, "value", NULL, { "region", "pmu", "name" } },
-	{ "topdown", SUBJECT_LEVEL, "percent", "%", { "pmu", "node" } },
-	{ "time", SUBJECT_AMOUNT, "seconds", "s", { "state" } },
-	{ "findings", SUBJECT_AMOUNT, "percent", "%", { "kind", "symbol" } },
-	{ "misses", SUBJECT_RANKING, "samples", "", { "kind", "symbol" } },
-	{ "sharing", SUBJECT_RANKING, "samples", "", { "kind", "object" } },
-	{ "numa_matrix", SUBJECT_RANKING, "samples", "", { "cpu_node", "memory_node" } },
+	  { "comm", "pid", "tid", "cpu", "dso", "symbol", "file", "line" } },
+	{ "lines", SUBJECT_RANKING, false, "period", NULL, { "file", "line" } },
+	{ "metrics", SUBJECT_LEVEL, false, "value", NULL, { "region", "pmu", "name" } },
+	{ "topdown", SUBJECT_LEVEL, false, "percent", "%", { "pmu", "node" } },
+	{ "time", SUBJECT_AMOUNT, false, "seconds", "s", { "state" } },
+	{ "findings", SUBJECT_AMOUNT, false, "percent", "%", { "kind", "symbol" } },
+	{ "misses", SUBJECT_RANKING, false, "samples", "", { "kind", "symbol" } },
+	{ "sharing", SUBJECT_RANKING, false, "samples", "", { "kind", "object" } },
+	{ "numa_matrix", SUBJECT_RANKING, false, "samples", "", { "cpu_node", "memory_node" } },
 };
 
 /* Their rows belong to one run alone, or repeat another table. */

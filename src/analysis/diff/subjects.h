@@ -15,10 +15,10 @@ enum subject_kind {
 struct subject {
 	const char *table;
 	enum subject_kind kind;
+	bool cost;			      /* more is worse, and can fail the gate */
 	const char *value;		      /* the key of what is compared */
 	const char *unit;		      /* NULL if the rows say */
 	const char *keys[SUBJECT_KEYS_LIMIT]; /* those that name a row, if it has them */
-	bool cost;			      /* more is worse, and can fail the gate */
 };
 
 /* The subject for @table, whose first row is @first. False if it holds nothing to compare. */

@@ -104,7 +104,7 @@ int profile_add_branches(struct profile *profile, struct result *result, struct 
 		};
 		int64_t id = intern_bytes(&names, &name, sizeof(name));
 
-		if (id < 0 || ((size_t)id == sums.len && !vec_extend(&sums, 1)))
+		if (id < 0 || ((size_t)id >= sums.len && !vec_extend(&sums, 1)))
 			return error_no_memory(err);
 		sums.at[id].count += tally->count;
 		sums.at[id].judged += tally->judged;

@@ -100,7 +100,7 @@ static int store_event(const struct naming *naming, const struct named_event *ev
 			store_number(&storing, node->self.period, ',');
 		}
 	}
-	if (storing.failed)
+	if (storing.failed || !storing.text.at)
 		return -ENOMEM;
 	storing.text.at[storing.text.len - 1] = '\0';
 	row_set_text(row, "stacks", storing.text.at);

@@ -99,7 +99,7 @@ static int group_sites(struct hottest *hottest, unsigned int key_bits, struct gr
 		int64_t index = intern_bytes(&keys, key, sizeof(key));
 
 		if (index < 0 ||
-		    ((size_t)index == groups->len && vec_push(groups, (struct group){ site }) < 0))
+		    ((size_t)index >= groups->len && vec_push(groups, (struct group){ site }) < 0))
 			return -ENOMEM;
 		weight_add(&groups->at[index].weight, site->weight);
 		group_of[i] = (size_t)index;

@@ -136,14 +136,9 @@ static void note_unknown_code(double percent, struct result *result)
 		"Record as root to see the kernel.");
 }
 
-struct binary_share {
-	struct binary *binary;
-	uint64_t samples;
-};
-
 int trust_note_binaries(const struct profile *profile, const char *event, struct result *result)
 {
-	auto_vec struct VEC_OF(struct binary_share) shares = { 0 };
+	auto_vec struct VEC_OF(struct binary *) binaries = { 0 }; /* in a repeatable order */
 	auto_call(map_free) struct map by_binary = { 0 };
 	uint64_t all = 0;
 
@@ -158,18 +153,17 @@ int trust_note_binaries(const struct profile *profile, const char *event, struct
 
 		struct map_entry *entry = map_put(&by_binary, (uintptr_t)binary);
 
-		if (!entry ||
-		    (!entry->number && vec_push(&shares, (struct binary_share){ binary }) < 0))
+		if (!entry || (!entry->number && vec_push(&binaries, binary) < 0))
 			return -ENOMEM;
-		entry->number = entry->number ?: shares.len;
-		shares.at[entry->number - 1].samples += tally->weight.samples;
+		entry->number += tally->weight.samples;
 		all += tally->weight.samples;
 	}
-	vec_for_each(share, &shares) {
-		double percent = 100.0 * (double)share->samples / (double)all;
+	vec_for_each(binary, &binaries) {
+		double percent = 100.0 * (double)map_find(&by_binary, (uintptr_t)*binary)->number /
+				 (double)all;
 
-		if (percent >= BINARY_PERCENT_FOR_NOTES && share->binary)
-			binary_add_notes(share->binary, result);
+		if (percent >= BINARY_PERCENT_FOR_NOTES && *binary)
+			binary_add_notes(*binary, result);
 		else if (percent >= BINARY_PERCENT_FOR_NOTES)
 			note_unknown_code(percent, result);
 	}
