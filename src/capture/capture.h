@@ -69,7 +69,7 @@ struct capture;
  * others get no samples.
  */
 int capture_open(struct target *target, const struct capture_request *requests, size_t count,
-		 struct capture **capture, struct tacho_error *err);
+		 struct capture **opened, struct tacho_error *err);
 void capture_free(struct capture *capture);
 DEFINE_RELEASE(struct capture, capture_free)
 #define auto_capture auto_release(capture_free)

@@ -37,6 +37,7 @@ command_sources += files(
   'take.c',
   'tally.c',
   'trace/family.c',
+  'trace/pace.c',
   'trace/stop.c',
   'trace/tracer.c',
   'tracing_data.c',

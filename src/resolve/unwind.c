@@ -60,18 +60,20 @@ struct walk {
 
 static bool knows(const struct cfi_registers *registers, unsigned int number)
 {
-	return number != NONE && (registers->known >> number & 1);
+	return number <= CFI_REGISTERS && (registers->known >> number & 1);
 }
 
 static void set(struct cfi_registers *registers, unsigned int number, uint64_t value)
 {
+	if (number > CFI_REGISTERS)
+		return;
 	registers->value[number] = value;
 	registers->known |= UINT64_C(1) << number;
 }
 
 static void forget(struct cfi_registers *registers, unsigned int number)
 {
-	if (number != NONE)
+	if (number <= CFI_REGISTERS)
 		registers->known &= ~(UINT64_C(1) << number);
 }
 
@@ -284,12 +286,9 @@ static const struct architecture *find_architecture(const char *name)
 
 static void take_registers(struct walk *walk, struct cursor *c, uint64_t mask)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(walk->arch->sampled); i++) {
-		uint64_t value = mask >> i & 1 ? cursor_u64(c) : 0;
-
-		if ((mask >> i & 1) && walk->arch->sampled[i] != NONE)
-			set(&walk->now, walk->arch->sampled[i], value);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(walk->arch->sampled); i++)
+		if (mask >> i & 1)
+			set(&walk->now, walk->arch->sampled[i], cursor_u64(c));
 }
 
 void unwind_sample(struct unwinder *unwinder, const struct record *record, const struct maps *maps,

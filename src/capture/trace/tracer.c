@@ -6,13 +6,13 @@
 #include <sys/eventfd.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "capture/known.h"
 #include "capture/trace/family.h"
+#include "capture/trace/pace.h"
 #include "capture/trace/stop.h"
 
 /* What fits in a record beside the other fields. */
@@ -25,8 +25,7 @@
 #define IDLE_AFTER_NS (50 * NS_PER_MS)
 #define IDLE_GAP_NS (8 * NS_PER_MS)
 #define SEARCH_GAP_NS (4 * NS_PER_MS)
-#define GAP_PER_COST 5
-#define SHORTEST_TURN_NS (100 * NS_PER_US)
+#define LAST_WAITS 8
 
 /* A traced exec grants no privileges. Wrappers and forked children exec before they use this. */
 #define UNTOUCHED_RUN_NS (2 * NS_PER_MS)
@@ -51,7 +50,7 @@ struct tracer {
 	struct encoder fresh;
 	struct tracer_totals totals;
 	size_t seized;
-	uint64_t gap_ns;
+	struct pace pace;
 	uint64_t next_search_ns;
 	uint8_t stack[STACK_LIMIT];
 };
@@ -123,7 +122,7 @@ static bool was_queued(const struct member *member, const struct task_schedule *
 }
 
 /* The CPU time that a sample of a stopped thread stands for; 0 if it is not worth one. */
-static uint64_t claim_period(struct tracer *tracer, struct member *member, const struct stop *stop)
+static uint64_t claim_period(struct tracer *tracer, struct member *member, bool in_call)
 {
 	struct task_schedule now;
 
@@ -131,15 +130,15 @@ static uint64_t claim_period(struct tracer *tracer, struct member *member, const
 		return 0;
 
 	/* Threads are woken and preempted in calls more than elsewhere, and then stay there. */
-	bool stale = stop->call != STOP_NO_CALL && was_queued(member, &now);
+	bool stale = in_call && was_queued(member, &now);
 	uint64_t period = now.run_ns - min_of(member->sampled_run_ns, now.run_ns);
 
 	count_run(tracer, member, now);
 	member->stopped_turn = now.turns;
-	if (stale || period < tracer->gap_ns / 8)
+	if (stale || period < tracer->pace.gap_ns / 8)
 		return 0;
 	member->sampled_run_ns = now.run_ns;
-	return min_of(period, LONGEST_PERIOD_GAPS * tracer->gap_ns + member->peace_ns);
+	return min_of(period, LONGEST_PERIOD_GAPS * tracer->pace.gap_ns + member->peace_ns);
 }
 
 static bool runs_privileged_program(pid_t pid)
@@ -166,8 +165,10 @@ static void sample_and_release(struct tracer *tracer, struct member *member, int
 	if (our_stop && stop_read(member->id, &stop)) {
 		bool redone = stop_undo(&stop);
 
-		period = claim_period(tracer, member, &stop);
-		member->peace_ns = redone ? max_of(2 * member->peace_ns, 2 * tracer->gap_ns) : 0;
+		/* A call that had to be redone was at work, and will not be stopped again soon. */
+		period = claim_period(tracer, member, stop.call != STOP_NO_CALL && !redone);
+		member->peace_ns =
+			redone ? max_of(2 * member->peace_ns, 2 * tracer->pace.gap_ns) : 0;
 		member->next_look_ns = redone ? clock_now_ns() + member->peace_ns : 0;
 	}
 	if (period && stop.register_count)
@@ -279,77 +280,31 @@ static void look_at_all(struct tracer *tracer, uint64_t now)
 	}
 }
 
-static void wake_up(int signal)
-{
-}
-
-/* A signal ends every wait in time: a thread in uninterruptible sleep does not stop. */
-static int start_alarm(timer_t *alarm)
-{
-	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMIN };
-	sigset_t others;
-
-	event._sigev_un._tid = gettid();
-	sigfillset(&others);
-	sigdelset(&others, SIGRTMIN);
-	pthread_sigmask(SIG_SETMASK, &others, NULL);
-	sigaction(SIGRTMIN, &(struct sigaction){ .sa_handler = wake_up }, NULL);
-	return timer_create(CLOCK_MONOTONIC, &event, alarm);
-}
-
-/* From Linux 6.12 on, this lets the thread preempt others as it wakes, and so be on time. */
-static void ask_for_short_turns(void)
-{
-	struct {
-		uint32_t size, policy;
-		uint64_t flags;
-		int32_t nice;
-		uint32_t priority;
-		uint64_t runtime, deadline, period;
-	} settings;
-
-	if (syscall(SYS_sched_getattr, 0, &settings, sizeof(settings), 0) < 0)
-		return;
-	settings.runtime = SHORTEST_TURN_NS;
-	syscall(SYS_sched_setattr, 0, &settings, 0);
-}
-
 static void *trace(void *context)
 {
 	struct tracer *tracer = context;
-	uint64_t interval = NS_PER_S / tracer->event->attr.sample_freq;
-	uint64_t next = 0, used = 0;
-	timer_t alarm;
 
-	if (start_alarm(&alarm) < 0) {
+	if (pace_start(&tracer->pace, tracer->event->attr.sample_freq) < 0) {
 		tracer->fresh.failed = true;
 		hand_over(tracer);
 		return NULL;
 	}
-	ask_for_short_turns();
-	/* A thread that has been asked to stop is waited for a little, to undo what that did. */
-	for (int last_waits = 2; !tracer->stopping || (tracer->seized && last_waits-- > 0);) {
+	while (!tracer->stopping) {
 		uint64_t now = clock_now_ns();
 
-		if (now >= next && !tracer->stopping) {
-			uint64_t cost = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - used;
-			uint64_t gap = tracer->gap_ns = max_of(interval, cost * GAP_PER_COST);
-
-			used += cost;
-			/* Varied, so that it cannot keep step with the program. */
-			next = now + gap - gap / 4 + hash_u64(now) % (gap / 2);
-			timer_settime(
-				alarm, TIMER_ABSTIME,
-				&(struct itimerspec){ ns_to_timespec(gap), ns_to_timespec(next) },
-				NULL);
+		if (now >= tracer->pace.next_ns) {
+			pace_plan_next(&tracer->pace, now);
 			look_at_all(tracer, now);
 		} else if (tracer->seized) {
-			last_waits += collect(tracer, 0) && tracer->stopping;
+			collect(tracer, 0);
 		} else {
 			pause();
 		}
 	}
-	timer_delete(alarm);
+	/* A thread that has been asked to stop is waited for a little, to undo what that did. */
+	for (int vain_waits = 0; tracer->seized && vain_waits < LAST_WAITS;)
+		vain_waits += !collect(tracer, 0);
+	pace_stop(&tracer->pace);
 	return NULL; /* which detaches any thread that is still seized */
 }
 

@@ -27,7 +27,7 @@ bool tracer_allowed(const struct target *target);
 
 /* Starts to take samples of @event, the recording's first, at its frequency. */
 int tracer_open(const struct target *target, const struct recorded_event *event,
-		struct tracer **tracer, struct tacho_error *err);
+		struct tracer **opened, struct tacho_error *err);
 
 /* Readable when many records are waiting. */
 int tracer_descriptor(const struct tracer *tracer);
