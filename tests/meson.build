@@ -1,6 +1,7 @@
 subdir('sim')
 subdir('unit')
 subdir('programs/library')
+subdir('isa')
 subdir('symbol')
 subdir('tables')
 subdir('fuzz')

@@ -36,7 +36,8 @@ static void plan_spe(struct precise_plan *plan, const struct pmu *pmu,
 	plan->request.frequency = 0;
 	plan->request.period =
 		max_of(options->period ?: options->spe_period, least > 0 ? (uint64_t)least : 1);
-	plan->request.sample_type = PERF_SAMPLE_CPU;
+	/* perf adds events of its own to a trace that it reads, and must tell them apart. */
+	plan->request.sample_type = PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 	plan->request.switches = true;
 	plan->request.aux_size = SPE_BUFFER_SIZE;
 }

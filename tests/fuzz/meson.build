@@ -1,6 +1,9 @@
 # Each name is a fuzz target, built from NAME.c as fuzz-NAME.
 fuzz_targets = [
   'elf',
+  'accesses',
+  'instructions',
+  'spe',
   'formula',
   'events',
   'perf_stat',

@@ -9,7 +9,9 @@ subdir('result')
 subdir('formula')
 subdir('plan')
 subdir('capture')
+subdir('isa')
 subdir('sim')
+subdir('stream')
 
 cmocka = dependency('cmocka')
 foreach source : unit_tests + simulated_unit_tests

@@ -162,6 +162,24 @@ static int compare_buckets(const void *left, const void *right)
 	return compare_numbers(b->total, a->total) ?: compare_numbers(a->ip, b->ip);
 }
 
+/* An instruction goes to many elements, so "rows[7].sum" becomes "rows[].sum". */
+static const char *field_of(struct study *study, const struct data_object *object)
+{
+	struct data_field field;
+	char name[256];
+	size_t length = 0;
+
+	if (!object->type.addr || !data_find_field(&study->names, object, object->offset, &field))
+		return NULL;
+	for (const char *at = field.name; *at && length + 1 < sizeof(name); at++) {
+		name[length++] = *at;
+		if (*at == '[')
+			at += strspn(at + 1, "-0123456789");
+	}
+	name[length] = '\0';
+	return intern_string(&study->names.texts, name);
+}
+
 static void name_buckets(struct misses *misses)
 {
 	vec_sort(&misses->buckets, compare_buckets);
@@ -172,10 +190,11 @@ static void name_buckets(struct misses *misses)
 		struct data_object object;
 
 		bucket->place = study_place(misses->study, bucket->sighting.site);
-		if (study_find_object(misses->study, &bucket->sighting, &object))
+		bucket->object = area ? area->name : NULL;
+		if (study_find_object(misses->study, &bucket->sighting, &object)) {
 			bucket->object = object.name;
-		else
-			bucket->object = area ? area->name : NULL;
+			bucket->field = field_of(misses->study, &object);
+		}
 	}
 }
 
@@ -219,6 +238,8 @@ static struct row *start_row(struct table *table, const struct miss_bucket *buck
 		row_set_place(row, &bucket->place);
 	if (key != MISS_BY_BINARY)
 		row_set_text(row, "object", bucket->object);
+	if (key == MISS_BY_INSTRUCTION || key == MISS_BY_LINE)
+		row_set_text(row, "field", bucket->field);
 	return row;
 }
 
@@ -268,19 +289,42 @@ static double cost_of(const struct misses *misses, enum miss_kind kind, const ch
 			      percent_of((double)sum->samples, (double)all_samples(misses, kind));
 }
 
+/* A bucket of the source line that has the most of @kind, and in @most how many. */
+static const struct miss_bucket *worst_line(const struct misses *misses, enum miss_kind kind,
+					    uint64_t *most)
+{
+	auto_call(map_free) struct map lines = { 0 };
+	const struct miss_bucket *worst = misses->buckets.at;
+
+	*most = 0;
+	vec_for_each(bucket, &misses->buckets) {
+		struct map_entry *line = map_put(&lines, group_of(bucket, MISS_BY_LINE));
+
+		if (line)
+			line->number += bucket->samples[kind];
+	}
+	vec_for_each(bucket, &misses->buckets) {
+		const struct map_entry *line = map_find(&lines, group_of(bucket, MISS_BY_LINE));
+
+		if (line && line->number > *most && bucket->samples[kind]) {
+			*most = line->number;
+			worst = bucket;
+		}
+	}
+	return worst;
+}
+
 static void add_finding(const struct misses *misses, enum miss_kind kind, struct finding finding,
 			struct result *result)
 {
-	const struct miss_bucket *worst = misses->buckets.at;
+	uint64_t most;
+	const struct miss_bucket *worst = worst_line(misses, kind, &most);
 	double samples = (double)misses->kinds[kind].samples;
 	const char *unit;
 
 	finding.percent = cost_of(misses, kind, &unit);
 	if (samples < LEAST_FINDING_SAMPLES || finding.percent < LEAST_MISS_PERCENT)
 		return;
-	vec_for_each(bucket, &misses->buckets)
-		if (bucket->samples[kind] > worst->samples[kind])
-			worst = bucket;
 	finding.quality = QUALITY_ESTIMATED;
 	finding.symbol = worst->place.symbol;
 	finding.file = worst->place.file;
@@ -292,9 +336,11 @@ static void add_finding(const struct misses *misses, enum miss_kind kind, struct
 		unit ? result_printf(result, ", and take %s of the %s",
 				     figure_percent(finding.percent).text, unit) :
 		       "",
-		figure_percent(percent_of((double)worst->samples[kind], samples)).text,
+		figure_percent(percent_of((double)most, samples)).text,
 		place_in_words(result, &worst->place), worst->object ? ", on " : "",
-		worst->object ?: "");
+		worst->field	      ?:
+			worst->object ?:
+					"");
 	result_add_finding(result, &finding);
 }
 

@@ -22,8 +22,9 @@ struct miss_bucket {
 	uint64_t ip;
 	uint64_t samples[MISS_KIND_COUNT];
 	uint64_t total;
-	struct code_place place; /* these two are filled for the report */
+	struct code_place place; /* these are filled for the report */
 	const char *object;
+	const char *field;
 };
 
 struct miss_sum {

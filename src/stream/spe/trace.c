@@ -224,7 +224,9 @@ static int take_record(void *context, const struct record *record, struct tacho_
 		status = take_piece(trace, record, err);
 	else if (trace->present)
 		status = take_ordered(trace, record, err);
-	if (status < 0 || record->kind == RECORD_OTHER)
+	/* An exit would take away the maps of operations that have yet to come. */
+	if (status < 0 || record->kind == RECORD_OTHER ||
+	    (trace->present && record->kind == RECORD_EXIT))
 		return status;
 	return trace->sink.take(trace->sink.context, record, err);
 }

@@ -14,8 +14,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#define RECENT_NS 300000L
-#define PATIENCE_SECONDS 30
+#define RECENT_NS 600000L
+#define SETTLING_NS 1000000L /* a sample comes this often */
+#define MEETING_NS 4000000L
+#define PATIENCE_SECONDS 50
 #define ROUND 512
 
 #define OWN_LINE __attribute__((aligned(128)))
@@ -26,7 +28,7 @@
 
 typedef void step_function(void *data, long side);
 
-static long overlap_ns = 50000000L;
+static long overlap_ns = 40000000L;
 
 struct pair {
 	struct {
@@ -69,23 +71,37 @@ static inline void take_cpu(long side)
 		abort();
 }
 
+/* Both wake at the same moment, which gives them a good chance to run together. */
+static inline long sleep_until_meeting(long now)
+{
+	long meeting = (now / MEETING_NS + 1) * MEETING_NS;
+	struct timespec time = { meeting / 1000000000L, meeting % 1000000000L };
+
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL);
+	return now_ns();
+}
+
 static inline void *work(void *argument)
 {
 	const struct worker *worker = (const struct worker *)argument;
 	struct pair *pair = worker->pair;
+	long woken = 0, last = 0, together_since = 0;
 
 	take_cpu(worker->side);
 	alarm(PATIENCE_SECONDS);
 	while (pair->overlap < overlap_ns) {
-		long start = now_ns();
-
 		worker->step(worker->data, worker->side);
 
 		long end = pair->seen[worker->side].time = now_ns();
 		long other = pair->seen[!worker->side].time;
 
-		if (end - start < 4 * RECENT_NS && end - other < RECENT_NS)
-			pair->overlap = pair->overlap + (end - start) / 2;
+		if (end - last > RECENT_NS || end - other > RECENT_NS)
+			together_since = end;
+		else if (end - together_since > SETTLING_NS)
+			pair->overlap = pair->overlap + (end - last) / 2;
+		last = end;
+		if (end - other > RECENT_NS && end - woken > RECENT_NS)
+			woken = sleep_until_meeting(end);
 	}
 	return NULL;
 }

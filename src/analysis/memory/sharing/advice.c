@@ -44,8 +44,9 @@ static const char *name_of(struct result *result, const struct party *party)
 	if (party->field.name)
 		return party->field.name;
 	if (size <= 1)
-		return result_printf(result, "byte %u", party->offset);
-	return result_printf(result, "bytes %u-%u", party->offset, party->offset + size - 1);
+		return result_printf(result, "the data at byte %u", party->offset);
+	return result_printf(result, "the data at bytes %u-%u", party->offset,
+			     party->offset + size - 1);
 }
 
 static void add_party(struct case_file *file, const struct party *party)

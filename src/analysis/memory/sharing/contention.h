@@ -24,12 +24,6 @@ struct contended_line {
 
 struct contended_lines VEC_OF(struct contended_line);
 
-/* Whether the evidence is transfers between caches, and not overlap. */
-static inline bool contention_by_transfers(const struct lines_seen *seen)
-{
-	return seen->study->source.fields & HAS_SNOOP;
-}
-
 /* What a touch adds to its line's contention. */
 static inline uint32_t touch_weight(const struct lines_seen *seen, const struct touch *touch)
 {

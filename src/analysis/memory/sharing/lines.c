@@ -113,6 +113,13 @@ static int look_for_overlap(struct lines_seen *seen, uint32_t line, struct touch
 	return 0;
 }
 
+/* Most accesses are such. They are kept only once their line is known to be contended. */
+static bool is_innocent(const struct access *access)
+{
+	return access->op == MEMORY_LOAD && (access->fields & HAS_SNOOP) &&
+	       !(access->outcome & FROM_PEER);
+}
+
 int lines_seen_take(struct lines_seen *seen, const struct access *access)
 {
 	struct touch wanted = { .thread = access->thread,
@@ -126,8 +133,12 @@ int lines_seen_take(struct lines_seen *seen, const struct access *access)
 	if (study_sight(seen->study, access, &wanted.sighting) < 0)
 		return -ENOMEM;
 
-	struct map_entry *entry =
-		map_put(&seen->line_numbers, line_key(seen, access, wanted.sighting.area));
+	uint64_t key = line_key(seen, access, wanted.sighting.area);
+
+	if (is_innocent(access) && !map_find(&seen->transferred, key))
+		return 0;
+
+	struct map_entry *entry = map_put(&seen->line_numbers, key);
 
 	if (!entry || (!entry->number && !vec_extend(&seen->lines, 1)))
 		return -ENOMEM;
@@ -140,11 +151,15 @@ int lines_seen_take(struct lines_seen *seen, const struct access *access)
 		return -ENOMEM;
 	touch->samples++;
 	if (access->outcome & FROM_PEER) {
+		if (!map_put(&seen->transferred, key))
+			return -ENOMEM;
 		seen->transfers++;
 		line->history.transfers++;
 		line->history.latency += access->latency;
 		line->history.modified |= access->outcome & FROM_MODIFIED;
 	}
+	if (contention_by_transfers(seen))
+		return 0;
 	return look_for_overlap(seen, (uint32_t)entry->number, touch, access);
 }
 
@@ -154,6 +169,7 @@ void lines_seen_free(struct lines_seen *seen)
 	vec_free(&seen->touches);
 	map_free(&seen->line_numbers);
 	map_free(&seen->touch_numbers);
+	map_free(&seen->transferred);
 	map_free(&seen->threads);
 	arena_free(&seen->arena);
 }

@@ -52,6 +52,7 @@ struct lines_seen {
 	struct VEC_OF(struct touch) touches;
 	struct map line_numbers;
 	struct map touch_numbers; /* but for the first of each line */
+	struct map transferred;	  /* the keys of the few lines that have been */
 	struct map threads;
 	struct arena arena;
 	uint64_t transfers;
@@ -60,6 +61,12 @@ struct lines_seen {
 
 /* 0 or -ENOMEM. */
 int lines_seen_take(struct lines_seen *seen, const struct access *access);
+
+/* Whether the evidence is transfers between caches, and not overlap. */
+static inline bool contention_by_transfers(const struct lines_seen *seen)
+{
+	return seen->study->source.fields & HAS_SNOOP;
+}
 
 static inline struct touch *touch_numbered(const struct lines_seen *seen, uint32_t number)
 {

@@ -101,6 +101,8 @@ static void section_latencies(struct screen *screen, const struct result *result
 
 static void draw_group(struct screen *screen, const struct row *row, const char *key)
 {
+	const char *field = row_text(row, "field");
+
 	screen_cell(screen, STYLE_STRONG, FIT_RIGHT, 8,
 		    figure_percent(row_number(row, "percent")).text);
 	screen_cell(screen, STYLE_PLAIN, FIT_RIGHT, 10,
@@ -114,6 +116,10 @@ static void draw_group(struct screen *screen, const struct row *row, const char 
 		if (text_equal(key, "instruction"))
 			screen_cell(screen, STYLE_FAINT, FIT_LEFT, 19, row_text(row, "ip"));
 		draw_code(screen, row);
+		if (field && screen->column + 2 + screen_text_width(field) <= screen->width) {
+			screen_space(screen, 2);
+			screen_text(screen, STYLE_ACCENT, field);
+		}
 	}
 	screen_end_line(screen);
 }

@@ -50,7 +50,8 @@ void draw_code(struct screen *screen, const struct row *row)
 			    symbol);
 		screen_space(screen, 1);
 	}
-	screen_rest(screen, STYLE_FAINT, FIT_PATH, where);
+	screen_cell(screen, STYLE_FAINT, FIT_PATH,
+		    min_of(screen_text_width(where), screen->width - screen->column), where);
 }
 
 void draw_left_out(struct screen *screen, int indent, size_t count, const char *what)

@@ -1,0 +1,80 @@
+"""tacho mem live on the simulator's SPE, PEBS and IBS."""
+
+import pytest
+
+from support.access_data import NEOVERSE_N1, SPE_EVENTS, SPE_SOURCES, Access, data_source
+from support.simulator import scripted, symbols
+
+MACHINES = {"skylake-sp": "pebs", "sapphire-rapids": "pebs", "alder-lake": "pebs", "zen4": "ibs",
+            "neoverse-v2": "spe"}
+
+
+def script(address, served, latency):
+    return {"address": address, "weight": latency, "store": served == "store",
+            "data_source": data_source(Access(0, 0, address, served)),
+            "spe_events": 0x16 | SPE_EVENTS[served],
+            "spe_source": SPE_SOURCES[NEOVERSE_N1].get(served, 0)}
+
+
+@pytest.fixture
+def workload(program):
+    return program("sharing/contended.c", "-no-pie")
+
+
+@pytest.fixture
+def machine(sim, workload):
+    """Whatever the two threads really do, each writes its field and takes it from the other."""
+    stats = symbols(workload)["stats"].start
+    functions = scripted(workload, **{
+        name: {"accesses": [script(stats + offset, served, latency) for served, latency in
+                            (("store", 9), ("peer", 110), ("dram", 300))]}
+        for name, offset in (("hit", 8), ("miss", 16))})
+    return lambda name, *parts: sim(name, *parts, functions=functions)
+
+
+def check_line(result):
+    line = result["sharing"][0]
+    assert (line["kind"], result["memory"]["evidence"]) == ("false", "transfers")
+    assert {(each["field"], each["symbol"]) for each in line["accesses"]} == {
+        ("stats.hits", "hit"), ("stats.misses", "miss")}
+    assert len({(each["field"], each["tid"]) for each in line["accesses"]}) == 2
+
+
+@pytest.mark.parametrize("name", MACHINES)
+def test_the_best_source_is_used(machine, workload, name):
+    result = machine(name).json("mem sharing", "--", workload, "atomics")
+    assert result["memory"]["source"] == MACHINES[name]
+    check_line(result)
+
+
+def test_golden_cove_gets_its_auxiliary_leader(machine):
+    tacho = machine("sapphire-rapids")
+    tacho.json("mem misses", "--latency", 20, "--", "true")
+    opened = [each for each in tacho.opens() if each["status"] >= 0 and each["cpu"] == 0]
+    assert [(each["config"], each["config1"]) for each in opened[:3]] == [
+        (0x8203, 0), (0x1cd, 20), (0x2cd, 0)]
+
+
+def test_an_spe_recording_opens_in_tacho_and_in_perf(machine, workload, tacho, perf):
+    machine("neoverse-v2")("mem", "record", "--", workload, "atomics")
+    check_line(tacho.json("mem sharing"))
+    misses = tacho.json("mem misses")
+    llc = next(row["samples"] for row in misses["miss_totals"] if row["kind"] == "llc")
+    assert llc == perf("script", "--itrace=m", "-F", "event").stdout.count("llc-miss") > 0
+    assert misses["misses"][0]["object"] == "stats"
+
+
+def test_hardware_that_is_refused_gives_way_to_decoding(machine):
+    tacho = machine("zen4", "unprivileged")
+    result = tacho.json("mem sharing", "--", "true")
+    assert result["memory"]["source"] == "decoded"
+    assert any("IBS" in note["summary"] and note["cause"] for note in result["notes"])
+    assert "ibs_op" in tacho("mem", "sharing", "--source", "precise", "true", status=125).stderr
+
+
+def test_a_machine_without_a_pmu_or_nodes_is_told_so(sim):
+    tacho = sim("vm-no-pmu")
+    assert any("need SPE, PEBS or IBS" in note["summary"] and "PMU" in note["cause"]
+               for note in tacho.json("mem misses", "--", "true")["notes"])
+    assert any("only one NUMA node" in note["cause"]
+               for note in tacho.json("mem numa", "--", "true")["notes"])

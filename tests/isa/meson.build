@@ -1,0 +1,1 @@
+executable('decode-arm64', 'decode_arm64.c', dependencies: parts)
