@@ -117,6 +117,7 @@ void run_describe(const struct target *target, struct result *result)
 	struct row *run = row_child(result_top(result), "run");
 
 	describe_target(target, run);
+	row_set_flag(run, "launched", target_kind(target) == TARGET_COMMAND);
 	row_set_real(run, "elapsed_seconds", ns_to_seconds(outcome->elapsed_ns));
 	row_set_text(run, "ended", endings[outcome->end]);
 	if (outcome->command_ended)

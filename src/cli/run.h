@@ -19,8 +19,9 @@ int run_fail(const struct target *target, const struct tacho_error *err);
 int run_give_up(struct target *target, const struct tacho_error *err);
 
 /*
- * Fills the result's "run" object: "target" in words, "elapsed_seconds", how it "ended", and a
- * command's "exit_status" and "signal". Notes threads that were missed.
+ * Fills the result's "run" object: "target" in words, whether that is a command that tacho
+ * "launched", "elapsed_seconds", how it "ended", and a command's "exit_status" and "signal". Notes
+ * threads that were missed.
  */
 void run_describe(const struct target *target, struct result *result);
 

@@ -34,6 +34,7 @@ def test_far_memory_lands_in_its_cell_and_ranks_first(boot):
     assert worst["regions"][0]["object"] == "struct cell"
     assert [finding["pid"] for finding in result["findings"]
             if finding["kind"] == "numa-remote"] == [worst["pid"]]
+    assert f"taskset -a -cp 3 {worst['pid']}" in result["findings"][0]["advice"]
 
 
 def test_a_recording_keeps_where_the_pages_were(boot):
@@ -46,6 +47,6 @@ def test_a_recording_keeps_where_the_pages_were(boot):
 
 
 def test_decoded_addresses_name_the_fields(boot):
-    fields = {row["symbol"]: row["field"] for row in reversed(boot.json("misses")["misses"])}
-    assert fields["visit"] == "cell.visits"
-    assert "summary.total" in fields.values()
+    """The atomic is in a helper of libgcc, and counts for the line that calls it."""
+    assert {("visit", "cell.visits"), ("sum_up", "summary.total")} <= {
+        (row["symbol"], row["field"]) for row in boot.json("misses")["misses"]}

@@ -2,9 +2,12 @@
 
 #include <elf.h>
 
+#include "base/text.h"
+
 struct code {
 	struct routine routine;
 	enum isa isa;
+	bool is_helper;
 };
 
 static int read_code(struct code *code, struct binary *binary, const struct function *function)
@@ -20,6 +23,7 @@ static int read_code(struct code *code, struct binary *binary, const struct func
 	if (!bytes)
 		return -ENOMEM;
 	code->isa = machine == EM_X86_64 ? ISA_X86_64 : ISA_ARM64;
+	code->is_helper = function->linkage && text_after(function->linkage, "__aarch64_");
 	return routine_decode(&code->routine, code->isa, bytes,
 			      binary_read_code(binary, function->start, bytes, function->size),
 			      binary_address(binary, function->start));
@@ -86,7 +90,7 @@ const struct interruption *interruption_at(struct access_sites *sites, const str
 
 	if (!found || !next)
 		return found;
-	*found = (struct interruption){ true, code->isa,
+	*found = (struct interruption){ true, code->is_helper, code->isa,
 					routine_stalled(&code->routine, next, &stalled),
 					.address = next->address };
 	if (found->stall == STALL_NO_ACCESS || found->stall == STALL_TARGET)
@@ -94,6 +98,25 @@ const struct interruption *interruption_at(struct access_sites *sites, const str
 	found->site =
 		access_site_at(sites, module, place - (next->address - stalled->address), true);
 	return found->site ? found : NULL;
+}
+
+struct access_site *access_site_of_call(struct access_sites *sites, struct access_site *helper,
+					uint64_t place)
+{
+	const struct code *code;
+	struct insn *call = (struct insn *)find_insn(sites, helper->module, place, &code);
+
+	if (!call || call->flow != FLOW_CALL ||
+	    call->target != helper->routine->insns.at[0].address)
+		return helper;
+	/* The helper's base register is one of its arguments. */
+	call->op = helper->insn->op;
+	call->size = helper->insn->size;
+	call->operand = helper->insn->operand;
+
+	struct access_site *site = access_site_at(sites, helper->module, place, true);
+
+	return site && site->insn ? site : helper;
 }
 
 void access_sites_free(struct access_sites *sites)

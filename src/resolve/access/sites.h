@@ -8,7 +8,8 @@
 
 /* What an interrupt at one place in the code says. */
 struct interruption {
-	bool decoded; /* otherwise it says nothing */
+	bool decoded;	/* otherwise it says nothing */
+	bool in_helper; /* one of the leaves that arm64's compilers call for an atomic */
 	enum isa isa;
 	enum stall stall;
 	struct access_site *site; /* NULL unless the stalled instruction is known */
@@ -28,5 +29,9 @@ struct access_site *access_site_at(struct access_sites *sites, const struct modu
 				   uint64_t place, bool exact);
 const struct interruption *interruption_at(struct access_sites *sites, const struct module *module,
 					   uint64_t place);
+
+/* The call at @place in the helper's own module, as if it did the helper's access; else @helper. */
+struct access_site *access_site_of_call(struct access_sites *sites, struct access_site *helper,
+					uint64_t place);
 
 void access_sites_free(struct access_sites *sites);

@@ -8,6 +8,8 @@
 /* Taken for the time between samples where an event does not say. */
 #define USUAL_INTERVAL_NS NS_PER_MS
 
+#define ARM64_LINK 30
+
 /* arm64 ignores the top byte of a user's address. */
 #define ARM64_ADDRESS_BITS ((UINT64_C(1) << 56) - 1)
 
@@ -126,23 +128,20 @@ static struct registers read_registers(enum isa isa, struct span sampled, uint64
 	return registers;
 }
 
-static void find_address(const struct interruption *at, const struct sample *sample,
-			 const struct perf_event_attr *attr, struct access *access)
+static void find_address(const struct interruption *at, const struct registers *registers,
+			 struct access *access)
 {
 	const struct insn *insn = at->site->insn;
 	struct operand index = insn->operand;
-	struct registers registers = read_registers(at->isa, sample->record->sample.user_registers,
-						    attr->sample_regs_user);
 
-	if (!operand_address(&insn->operand, &registers, sample->record->sample.ip - at->address,
-			     &access->address))
+	if (!operand_address(&insn->operand, registers, access->ip - at->address, &access->address))
 		return;
 	access->address -= (uint64_t)insn->base_step;
 	if (at->isa == ISA_ARM64)
 		access->address &= ARM64_ADDRESS_BITS;
 	index.base = REGISTER_NONE;
 	index.displacement = 0;
-	operand_address(&index, &registers, 0, &access->index);
+	operand_address(&index, registers, 0, &access->index);
 	access->fields |= HAS_ADDRESS | HAS_INDEX;
 }
 
@@ -174,14 +173,22 @@ static int take_time(struct access_source *source, const struct sample *sample)
 	++*(at->decoded ? &source->time.stalls[at->stall] : &source->time.no_code);
 	if (!at->site || !at->site->insn)
 		return 0;
-	at->site->stalls++;
-	if (!wanted)
-		return 0;
-	access.ip -= sample->place - at->site->place;
-	access.op = at->site->op;
+
+	struct registers registers = read_registers(at->isa, sample->record->sample.user_registers,
+						    attr->sample_regs_user);
+	struct access_site *site = at->site;
+
 	if (at->stall == STALL_FOUND)
-		find_address(at, sample, attr, &access);
-	return deliver(source, at->site, &access);
+		find_address(at, &registers, &access);
+	if (at->in_helper && site->op == MEMORY_ATOMIC)
+		site = access_site_of_call(&source->sites, site,
+					   sample->place +
+						   (registers.value[ARM64_LINK] - access.ip) -
+						   site->insn->length);
+	site->stalls++;
+	access.ip -= sample->place - site->place;
+	access.op = site->op;
+	return wanted ? deliver(source, site, &access) : 0;
 }
 
 static int take_precise(struct access_source *source, const struct sample *sample)

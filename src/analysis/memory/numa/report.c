@@ -136,7 +136,7 @@ static const char *command_of(const struct result *result)
 {
 	const struct row *run = row_find_child(result_top(result), "run");
 
-	return (row_field(run, "exit_status") ? row_text(run, "target") : NULL) ?: "COMMAND";
+	return (row_flag(run, "launched") ? row_text(run, "target") : NULL) ?: "COMMAND";
 }
 
 static const char *advise(const struct numa *numa, const struct numa_process *process,
@@ -145,7 +145,7 @@ static const char *advise(const struct numa *numa, const struct numa_process *pr
 	struct share cpu = main_node(numa, &process->traffic, CPU_SIDE);
 	struct share memory = main_node(numa, &process->traffic, MEMORY_SIDE);
 	const struct node *home = nodes_find(&numa->study->nodes, memory.node);
-	bool running = !row_field(row_find_child(result_top(result), "run"), "exit_status");
+	bool running = !row_flag(row_find_child(result_top(result), "run"), "launched");
 
 	if (cpu.percent < MOSTLY_PERCENT)
 		return result_printf(
