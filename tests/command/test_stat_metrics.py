@@ -22,8 +22,8 @@ def tables(workdir):
 
 def test_named_events_are_opened_with_their_codes(sim, tables):
     tacho = sim("skylake-sp")
-    result = tacho.json("stat", "--tables", tables, "-e", "a.b:c1:u,A.MISS,cpu/A.B,inv/,UNC_M.READS",
-                        "true")
+    result = tacho.json("stat", "--tables", tables,
+                        "-e", "a.b:c1:u,A.MISS,cpu/A.B,inv/,UNC_M.READS", "true")
     assert [row["event"] for row in result["counters"]] == [
         "a.b:c1:u", "A.MISS", "cpu/A.B,inv/", "UNC_M.READS"]
     assert {(int(call["config"]), int(call["config1"])) for call in tacho.opens()} >= {
@@ -48,9 +48,10 @@ def test_a_group_of_metrics_recovers_the_machines_rates(sim, tables):
 
 
 def test_a_missing_event_or_pmu_fails_one_metric(sim, tables):
-    result = sim("ivy-bridge").json("stat", "--tables", tables, "-M", "Retiring,read_rate,branchiness",
+    names = ["Retiring", "read_rate", "branchiness"]
+    result = sim("ivy-bridge").json("stat", "--tables", tables, "-M", ",".join(names),
                                     *BUSY, env={"EVENTMAP": SKYLAKE})
-    assert [by_name(result)[name]["quality"] for name in ("Retiring", "read_rate", "branchiness")] == [
+    assert [by_name(result)[name]["quality"] for name in names] == [
         "unsupported", "unsupported", "measured"]
     assert "no table has the event NO.SUCH" in causes(result)
     assert "no PMU called uncore_imc" in causes(result)
@@ -76,7 +77,8 @@ def test_another_machines_file_gives_what_its_counts_allow(tacho, tables, workdi
     read = ("stat", "-i", "counts.csv", "--cpu-id", SKYLAKE, "--tables", tables)
     assert {name: row["value"] for name, row in by_name(tacho.json(*read)).items()} == {
         "branchiness": 0.25}
-    assert "no count of CPU_CLK_UNHALTED.THREAD" in causes(tacho.json(*read, "-M", "frontend_bound"))
+    asked = tacho.json(*read, "-M", "frontend_bound")
+    assert "no count of CPU_CLK_UNHALTED.THREAD" in causes(asked)
 
 
 def test_a_real_run_gives_what_perf_printed(tacho, shared):

@@ -65,7 +65,8 @@ def test_built_in_events_have_the_vendors_codes(shared, cpu):
             name: event.get("spec") for name, event in events(cpu, sorted(names), tables).items()}
 
 
-@pytest.mark.parametrize("cpu, tables", [("GenuineIntel-6-AD", INTEL), ("GenuineIntel-6-97", LINUX)])
+@pytest.mark.parametrize("cpu, tables", [("GenuineIntel-6-AD", INTEL),
+                                         ("GenuineIntel-6-97", LINUX)])
 def test_cpus_without_a_case_agree_with_the_vendors_formulas(shared, cpu, tables):
     rows = probe("tree", cpu, tables)["metrics"] + probe("tree", cpu)["metrics"]
     numbers = random.Random(1)
@@ -76,6 +77,7 @@ def test_cpus_without_a_case_agree_with_the_vendors_formulas(shared, cpu, tables
 
     def values(source):
         return {(row["pmu"], row["key"]): (row["value"], row.get("over_threshold"))
-                for row in probe("tree", cpu, source, counts=counts)["metrics"] if row["level"] <= 2}
+                for row in probe("tree", cpu, source, counts=counts)["metrics"]
+                if row["level"] <= 2}
     assert values(None) == {key: (pytest.approx(value), over)
                             for key, (value, over) in values(tables).items()}
