@@ -84,24 +84,24 @@ static int choose_cpu(const struct arguments *arguments, const char *verb, char 
 	return error_set(err, EINVAL, "this machine does not tell its CPU: give --cpu-id or --all");
 }
 
-static int transfer(const struct arguments *arguments, char **words)
+static int transfer(const struct arguments *arguments, const char *verb, char **files)
 {
 	auto_vec struct option_texts line = { 0 };
 	struct tacho_error err;
 	char id[CPU_ID_SIZE];
 
-	if (choose_cpu(arguments, words[0], id, &err) < 0)
+	if (choose_cpu(arguments, verb, id, &err) < 0)
 		return fail_usage(&err);
 
 	int status = vec_push(&line, TRANSFER_PROGRAM) ?:
-			     vec_push(&line, words[0]) ?:
+			     vec_push(&line, verb)     ?:
 							 vec_push(&line, id);
 
 	vec_for_each(mirror, &arguments->mirrors)
 		status = status ?: vec_push(&line, *mirror);
-	for (char **word = words + 1; *word; word++)
+	for (char **word = files; *word; word++)
 		status = status ?: vec_push(&line, *word);
-	if (text_equal(words[0], "pack") && !words[1])
+	if (text_equal(verb, "pack") && !files[0])
 		status = status ?: vec_push(&line, arguments->output.path ?: USUAL_PACK);
 	if (status < 0 || vec_push(&line, NULL) < 0)
 		error_describe(&err, ENOMEM, "out of memory");
@@ -140,6 +140,7 @@ static int run(void *parsed, char **words)
 {
 	static const char *const verbs[] = { "show", "fetch", "pack", "install" };
 	const char *verb = words[0] ?: "show";
+	char **files = words[0] ? words + 1 : words;
 	struct nearest nearest = { .typed = verb };
 	struct tacho_error err;
 
@@ -148,10 +149,10 @@ static int run(void *parsed, char **words)
 		if (!text_equal(verb, verbs[i]))
 			continue;
 
-		const char *conflict = find_conflict(parsed, verb, words + !!words[0]);
+		const char *conflict = find_conflict(parsed, verb, files);
 
 		if (!conflict)
-			return i == 0 ? show(parsed) : transfer(parsed, words);
+			return i == 0 ? show(parsed) : transfer(parsed, verb, files);
 		error_describe(&err, EINVAL, "%s", conflict);
 		return fail_usage(&err);
 	}

@@ -23,26 +23,26 @@ enum vendor {
 /* A value fills the set bits of its mask from the lowest up. */
 static const struct core_term {
 	const char *name;
-	unsigned int vendors;
 	uint64_t mask;
+	unsigned int vendors;
 	enum extra_register extra; /* these are in config1 */
 } core_terms[] = {
-	{ "event", INTEL, 0xff },
-	{ "event", AMD, 0xf000000ff },
-	{ "event", ARM, 0xffff },
-	{ "umask", INTEL, 0xff000000ff00 },
-	{ "umask", AMD, 0xff00 },
-	{ "cmask", INTEL | AMD, 0xff000000 },
-	{ "edge", INTEL | AMD, UINT64_C(1) << 18 },
-	{ "pc", INTEL, UINT64_C(1) << 19 },
-	{ "any", INTEL, INTEL_ANY_THREAD },
-	{ "inv", INTEL | AMD, UINT64_C(1) << 23 },
-	{ "in_tx", INTEL, UINT64_C(1) << 32 },
-	{ "in_tx_cp", INTEL, UINT64_C(1) << 33 },
-	{ "eq", INTEL, UINT64_C(1) << 36 },
-	{ "offcore_rsp", INTEL, UINT64_MAX, EXTRA_OFFCORE },
-	{ "ldlat", INTEL, 0xffff, EXTRA_LOAD_LATENCY },
-	{ "frontend", INTEL, 0xffffff, EXTRA_FRONTEND },
+	{ "event", 0xff, INTEL },
+	{ "event", 0xf000000ff, AMD },
+	{ "event", 0xffff, ARM },
+	{ "umask", 0xff000000ff00, INTEL },
+	{ "umask", 0xff00, AMD },
+	{ "cmask", 0xff000000, INTEL | AMD },
+	{ "edge", UINT64_C(1) << 18, INTEL | AMD },
+	{ "pc", UINT64_C(1) << 19, INTEL },
+	{ "any", INTEL_ANY_THREAD, INTEL },
+	{ "inv", UINT64_C(1) << 23, INTEL | AMD },
+	{ "in_tx", UINT64_C(1) << 32, INTEL },
+	{ "in_tx_cp", UINT64_C(1) << 33, INTEL },
+	{ "eq", UINT64_C(1) << 36, INTEL },
+	{ "offcore_rsp", UINT64_MAX, INTEL, EXTRA_OFFCORE },
+	{ "ldlat", 0xffff, INTEL, EXTRA_LOAD_LATENCY },
+	{ "frontend", 0xffffff, INTEL, EXTRA_FRONTEND },
 };
 
 static enum vendor vendor_of(const struct encoding *encoding)

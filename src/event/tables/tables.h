@@ -93,7 +93,7 @@ struct table_event {
 struct table_events VEC_OF(const struct table_event *);
 
 /* Reads no table yet. A CPU that nothing knows is no failure: it has no events or metrics. */
-int tables_open(const struct tables_options *options, struct tables **tables,
+int tables_open(const struct tables_options *options, struct tables **opened,
 		struct tacho_error *err);
 void tables_close(struct tables *tables);
 DEFINE_RELEASE(struct tables, tables_close)

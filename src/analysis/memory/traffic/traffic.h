@@ -14,7 +14,7 @@ struct traffic {
 	struct counting *cache_counting, *dram_counting;
 };
 
-int traffic_open(struct traffic *traffic, const struct tables_options *options,
+int traffic_open(struct traffic *traffic, const struct tables_options *given,
 		 struct tacho_error *err);
 void traffic_free(struct traffic *traffic);
 #define auto_traffic auto_call(traffic_free)
