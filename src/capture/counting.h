@@ -30,7 +30,7 @@ struct counting;
  * are absent, with a gap, and the rest of its group goes on. Running out of descriptors is one.
  */
 int counting_open(struct target *target, const struct event_list *list,
-		  const struct counting_options *options, struct counting **counting,
+		  const struct counting_options *options, struct counting **opened,
 		  struct tacho_error *err);
 void counting_free(struct counting *counting);
 DEFINE_RELEASE(struct counting, counting_free)

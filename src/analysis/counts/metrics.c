@@ -16,19 +16,20 @@ struct formula {
 	double factor;
 	const char *unit;
 	bool beside_below; /* it explains the count below the line, not the one above */
-	double high;	   /* from where it is worth a look; 0 if that depends on the program */
-	const char *advice;
 	enum idle_time idle;
+	double high; /* from where it is worth a look; 0 if that depends on the program */
+	const char *advice;
 };
 
 #define RATE(name, what, misses, accesses, ...)                                                    \
 	{                                                                                          \
-		name "-miss-rate", "of " what, misses, accesses, 100, "%", false, __VA_ARGS__      \
+		name "-miss-rate", "of " what, misses, accesses, 100, "%", false, IDLE_EITHER,     \
+			__VA_ARGS__                                                                \
 	}
 #define MPKI(name, what, misses, ...)                                                              \
 	{                                                                                          \
 		name "-mpki", what " per 1k instructions", misses, MEANS_INSTRUCTIONS, 1000, NULL, \
-			false, __VA_ARGS__                                                         \
+			false, IDLE_EITHER, __VA_ARGS__                                            \
 	}
 #define SLOTS(name, what, meaning)                                                                 \
 	{                                                                                          \
@@ -44,14 +45,14 @@ static const struct formula formulas[] = {
 	{ "mean-frequency", "on average, with idle time as 0", MEANS_CYCLES, MEANS_CPU_TIME, 1e-9,
 	  "GHz", .idle = IDLE_INCLUDED },
 	{ "cpi", "cycles per instruction", MEANS_CYCLES, MEANS_INSTRUCTIONS, 1, NULL, true,
-	  GOOD_CPI, "worth tuning" },
+	  IDLE_EITHER, GOOD_CPI, "worth tuning" },
 	{ "ipc", "instructions per cycle", MEANS_INSTRUCTIONS, MEANS_CYCLES, 1 },
 	{ "turbo-ratio", "times the nominal frequency", MEANS_CYCLES, MEANS_REF_CYCLES, 1, NULL,
 	  true },
 	{ "frontend-stall-share", "of cycles starved of instructions", MEANS_FRONTEND_STALLS,
-	  MEANS_CYCLES, 100, "%", false, 30, "high: too much code" },
+	  MEANS_CYCLES, 100, "%", false, IDLE_EITHER, 30, "high: too much code" },
 	{ "backend-stall-share", "of cycles waiting for data or units", MEANS_BACKEND_STALLS,
-	  MEANS_CYCLES, 100, "%", false, 50, "high: often memory" },
+	  MEANS_CYCLES, 100, "%", false, IDLE_EITHER, 50, "high: often memory" },
 	RATE("branch", "branches mispredicted", MEANS_BRANCH_MISSES, MEANS_BRANCHES, 5,
 	     "high: data-dependent"),
 	MPKI("branch", "branch misses", MEANS_BRANCH_MISSES, 0),

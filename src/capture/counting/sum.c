@@ -177,7 +177,7 @@ static struct count start_count(const struct counting *counting, const struct ev
 	count.value.unit = tallies_string(tallies, event->unit);
 	count.machine_wide =
 		shared && (spec->cgroup || target_kind(counting->target) != TARGET_CPUS);
-	if (counting->options.each_pmu && (event->some_cores || shared))
+	if (counting->options.each_pmu && event->pmu && (event->some_cores || shared))
 		count.pmu = tallies_string(tallies, event->pmu->name);
 	return count;
 }

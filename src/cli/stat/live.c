@@ -104,7 +104,7 @@ static int count(struct session *session, struct tacho_error *err)
 			counting_enable(session->counting, true);
 			enable_ns = NEVER;
 		}
-		if (outcome->elapsed_ns >= report_ns) {
+		if (period && outcome->elapsed_ns >= report_ns) {
 			status = report_interval(session, err);
 			/* Late reports do not shift the later ones, or bunch up. */
 			report_ns += ((outcome->elapsed_ns - report_ns) / period + 1) * period;
