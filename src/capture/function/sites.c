@@ -58,8 +58,7 @@ static int search_table(struct search *search, const struct elf_file *file,
 			const struct elf_file *source, const char *table_name)
 {
 	GElf_Shdr table = { 0 };
-	Elf_Data *symbols =
-		source ? elf_getdata(elf_file_section(source, table_name, &table), NULL) : NULL;
+	Elf_Data *symbols = elf_getdata(elf_file_section(source, table_name, &table), NULL);
 	auto_call(arena_free) struct arena arena = { 0 };
 	GElf_Sym symbol;
 
@@ -94,8 +93,8 @@ static const struct elf_file *search_file(struct search *search, const char *pat
 		return NULL;
 	*status = search_table(search, file, file, ".symtab") ?:
 			  search_table(search, file, file, ".dynsym");
-	if (*status == 0 && !search->matches.len)
-		*status = search_table(search, file, locate_debug_file(binary), ".symtab");
+	if (*status == 0 && !search->matches.len && locate_debug_file(binary))
+		*status = search_table(search, file, binary->debug_file, ".symtab");
 	return file;
 }
 
