@@ -109,6 +109,13 @@ static int count_time(const char *events, struct outcome *outcome, struct tacho_
 	return 0;
 }
 
+/* A sanitizer's own memory would fault too. */
+__attribute__((no_sanitize("address"))) static void touch(volatile char *memory, size_t page)
+{
+	for (size_t i = 0; i < PAGES; i++)
+		memory[i * page] = 1;
+}
+
 static int count_faults(const char *events, struct outcome *outcome, struct tacho_error *err)
 {
 	auto_probe struct probe probe = { 0 };
@@ -126,8 +133,7 @@ static int count_faults(const char *events, struct outcome *outcome, struct tach
 
 	double before = total(&probe);
 
-	for (size_t i = 0; i < PAGES; i++)
-		__atomic_store_n(&memory[i * page], 1, __ATOMIC_RELAXED);
+	touch(memory, page);
 	*outcome = (struct outcome){ PAGES, total(&probe) - before };
 	munmap(memory, PAGES * page);
 	return 0;
