@@ -3,12 +3,12 @@
 #include <sys/timerfd.h>
 
 #include "base/error.h"
-#include "capture/aux.h"
-#include "capture/follow.h"
-#include "capture/off_cpu.h"
-#include "capture/quality.h"
-#include "capture/refine.h"
-#include "capture/registers.h"
+#include "capture/sampling/aux.h"
+#include "capture/sampling/follow.h"
+#include "capture/sampling/off_cpu.h"
+#include "capture/sampling/quality.h"
+#include "capture/sampling/refine.h"
+#include "capture/sampling/registers.h"
 #include "stream/losses.h"
 #include "stream/order.h"
 

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/figure.h"
-#include "capture/existing.h"
-#include "capture/tracing_data.h"
+#include "capture/sampling/existing.h"
+#include "capture/sampling/tracing_data.h"
 #include "host/files.h"
 #include "host/machine.h"
 #include "result/json.h"

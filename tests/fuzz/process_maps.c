@@ -1,6 +1,6 @@
 /* The text of /proc/PID/maps, whose paths a process chooses. */
 #include "base/cleanup.h"
-#include "capture/existing.h"
+#include "capture/sampling/existing.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

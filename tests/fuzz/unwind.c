@@ -1,7 +1,7 @@
 /* Any registers and stack, against this program's own unwind rules. */
 #include "resolve/unwind.h"
 
-#include "capture/registers.h"
+#include "capture/sampling/registers.h"
 #include "fuzz.h"
 #include "resolve/modules.h"
 #include "stream/encode.h"

@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "capture/sampler.h"
+#include "capture/sampling/sampler.h"
 #include "isa/routine.h"
 
 #define FUNCTION_SIZE_LIMIT (1 << 20)

@@ -1,7 +1,7 @@
 #include "analysis/time/places.h"
 
 #include "capture/capture.h"
-#include "capture/off_cpu.h"
+#include "capture/sampling/off_cpu.h"
 
 static int take_sample(void *context, const struct sample *sample)
 {

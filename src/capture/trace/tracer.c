@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "capture/known.h"
+#include "capture/sampling/known.h"
 #include "capture/trace/family.h"
 #include "capture/trace/pace.h"
 #include "capture/trace/stop.h"

@@ -1,4 +1,4 @@
-#include "capture/quality.h"
+#include "capture/sampling/quality.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Inside a capture: how much of the target's CPU time the samples stand for, and why not all. */
 #pragma once
 
-#include "capture/sampler.h"
+#include "capture/sampling/sampler.h"
 #include "capture/trace/tracer.h"
 
 struct cpu_time {

@@ -1,9 +1,9 @@
-#include "capture/refine.h"
+#include "capture/sampling/refine.h"
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/figure.h"
-#include "capture/off_cpu.h"
+#include "capture/sampling/off_cpu.h"
 
 #define WORD sizeof(uint64_t)
 #define GOOD_STACKS_PERCENT 95

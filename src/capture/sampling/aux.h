@@ -1,7 +1,7 @@
 /* Inside a capture: the buffers into which Arm SPE writes its trace, one for each CPU. */
 #pragma once
 
-#include "capture/sampler.h"
+#include "capture/sampling/sampler.h"
 #include "stream/encode.h"
 
 struct aux_buffer {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "capture/sampler.h"
+#include "capture/sampling/sampler.h"
 
 /* Look for new threads this often: until then they are not sampled. */
 #define FOLLOW_INTERVAL_NS (2 * NS_PER_MS)

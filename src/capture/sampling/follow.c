@@ -1,4 +1,4 @@
-#include "capture/follow.h"
+#include "capture/sampling/follow.h"
 
 #include "base/figure.h"
 #include "event/open.h"

@@ -1,4 +1,4 @@
-#include "capture/tracing_data.h"
+#include "capture/sampling/tracing_data.h"
 
 #include "base/cleanup.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "capture/sampler.h"
+#include "capture/sampling/sampler.h"
 
 #include "base/error.h"
 #include "event/open.h"

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "capture/known.h"
+#include "capture/sampling/known.h"
 #include "capture/watch/watch.h"
 #include "resolve/maps.h"
 #include "symbol/types/data.h"

@@ -1,4 +1,4 @@
-#include "capture/off_cpu.h"
+#include "capture/sampling/off_cpu.h"
 
 #include <sys/syscall.h>
 #include <zlib.h>

@@ -1,4 +1,4 @@
-#include "capture/existing.h"
+#include "capture/sampling/existing.h"
 
 #include <limits.h>
 #include <sys/mman.h>

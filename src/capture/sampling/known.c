@@ -1,4 +1,4 @@
-#include "capture/known.h"
+#include "capture/sampling/known.h"
 
 #include <zlib.h>
 

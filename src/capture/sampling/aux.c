@@ -1,4 +1,4 @@
-#include "capture/aux.h"
+#include "capture/sampling/aux.h"
 
 #include <sys/mman.h>
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "capture/sampler.h"
+#include "capture/sampling/sampler.h"
 #include "resolve/resolver.h"
 #include "resolve/unwind.h"
 #include "stream/encode.h"

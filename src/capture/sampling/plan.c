@@ -1,9 +1,9 @@
 /* What to ask of the kernel for a sampling run. */
 #include "base/clock.h"
 #include "base/error.h"
-#include "capture/off_cpu.h"
-#include "capture/registers.h"
-#include "capture/sampler.h"
+#include "capture/sampling/off_cpu.h"
+#include "capture/sampling/registers.h"
+#include "capture/sampling/sampler.h"
 #include "capture/trace/tracer.h"
 #include "event/open.h"
 #include "host/access.h"

@@ -1,7 +1,7 @@
 /* Records of names and maps from procfs, for samples of which the kernel's records tell nothing. */
 #pragma once
 
-#include "capture/existing.h"
+#include "capture/sampling/existing.h"
 #include "host/task.h"
 
 /* What has been told so far. Start with "struct known known = { .attr = attr };". */
