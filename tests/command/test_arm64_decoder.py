@@ -53,7 +53,8 @@ def list_size(listed):
     first, last = (int(n) for n in re.findall(r"v(\d+)", listed.operands)[:1]
                    + re.findall(r"v(\d+)", listed.operands)[-1:])
     lanes, kind = re.search(r"\.(\d*)(\w)", listed.operands).groups()
-    return ((last - first) % 32 + 1) * SIZES[kind] * (1 if listed.name[-1] == "r" else int(lanes or 1))
+    elements = 1 if listed.name[-1] == "r" else int(lanes or 1)
+    return ((last - first) % 32 + 1) * SIZES[kind] * elements
 
 
 def expected_size(listed):

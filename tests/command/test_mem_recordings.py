@@ -165,7 +165,8 @@ def test_the_worst_processes_come_first_with_their_commands(ask):
 
 
 def test_the_threshold_of_long_loads_can_be_set(ask):
-    assert totals(ask("misses", MAKERS["pebs"](), "--latency", 500))["long-latency"] == SERVED["remote"]
+    result = ask("misses", MAKERS["pebs"](), "--latency", 500)
+    assert totals(result)["long-latency"] == SERVED["remote"]
 
 
 @pytest.mark.parametrize("question", ["sharing", "misses", "numa"])

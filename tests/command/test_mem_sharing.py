@@ -31,6 +31,7 @@ CONTENDED = {
     "c two-counters": ("true", "shared-data", {8: "stats.hits", 16: "stats.misses"}),
     "c crooked-mutex": ("true", "shared-lock", {48: "crooked.mutex"}),
     "clang heap-chain": ("false", "written", {8: "stats.hits", 16: "stats.misses"}),
+    "split heap-chain": ("false", "written", {8: "stats.hits", 16: "stats.misses"}),
     "cc array": ("false", "elements", {0: "totals[0]", 8: "totals[1]"}),
     "cc class": ("false", "written", {8: "Queue.pushed_", 16: "Queue.popped_"}),
     "cc vector": ("false", "elements", {}),
@@ -54,6 +55,8 @@ def contended(request, program):
     def build(language="c"):
         if language == "rs":
             return request.getfixturevalue("rust_program")
+        if language == "split":
+            return program("sharing/contended.c", "-O0", "-gsplit-dwarf")
         if language == "clang":
             return program("sharing/contended.c", compiler=host.require_tool("clang"))
         return program(f"sharing/contended.{language}")
@@ -130,13 +133,15 @@ def test_it_works_where_perf_events_are_denied(sim, contended):
     """The tracer needs a CPU too, so on a busy machine a run may show too little overlap."""
     tacho = sim("skylake-sp", "debian")
     runs = (tacho.json("mem sharing", "--", contended(), "atomics") for _ in range(20))
-    assert fields(next(line for result in runs for line in result["sharing"])) == {8: "stats.hits", 16: "stats.misses"}
+    line = next(line for result in runs for line in result["sharing"])
+    assert fields(line) == {8: "stats.hits", 16: "stats.misses"}
 
 
 def test_time_is_never_shown_as_misses(nobody, unprivileged_perf_events, contended):
     result = nobody.json("mem misses", "--source", "decoded", "--", contended(), "counter")
     assert {row["kind"] for row in result["misses"] + result["miss_totals"]} == {"time"}
-    assert (result["misses"][0]["symbol"], result["misses"][0]["field"]) == ("add_to_total", "total")
+    top = result["misses"][0]
+    assert (top["symbol"], top["field"]) == ("add_to_total", "total")
     assert "levels" not in result and result["findings"] == []
 
 

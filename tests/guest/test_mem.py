@@ -1,4 +1,4 @@
-"""tacho mem on arm64, with four NUMA nodes. The guest's CPUs take turns, so nothing is contended."""
+"""tacho mem on arm64, with four NUMA nodes. Its CPUs take turns, so nothing is contended."""
 
 import pytest
 

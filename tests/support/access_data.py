@@ -185,7 +185,8 @@ def server(count, seed=1):
     for _ in range(count):
         cpu, roll = chance.randrange(CPUS), chance.random()
         if roll < 0.15:
-            ip, address = (CODE + 16, FALSE_LINE + 8 * cpu) if roll < 0.1 else (CODE + 32, TRUE_LINE)
+            ip, address = ((CODE + 16, FALSE_LINE + 8 * cpu) if roll < 0.1
+                           else (CODE + 32, TRUE_LINE))
             served = chance.choice(["peer", "store"])
         else:
             served = chance.choice(["l1"] * 10 + ["l2"] * 3 + ["store"] * 4

@@ -1,5 +1,6 @@
 #include "symbol/types/data.h"
 
+#include <dwarf.h>
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -140,15 +141,25 @@ bool data_find_typed(struct data_names *names, const struct data_use *use,
 	return object->name && object->stem;
 }
 
+/* dwarf_decl_file() would do this, but it fails an assertion on split DWARF. */
 static void find_declaration(struct data_names *names, Dwarf_Die die, struct data_field *field)
 {
-	const char *file = die.addr ? dwarf_decl_file(&die) : NULL;
+	Dwarf_Attribute attribute;
+	Dwarf_Files *files;
+	Dwarf_Word index;
+	Dwarf_Die unit;
 	int line;
 
-	if (file && dwarf_decl_line(&die, &line) == 0) {
-		field->file = text_of(names, "%s", file);
-		field->line = (unsigned int)line;
-	}
+	if (!die.addr || dwarf_decl_line(&die, &line) < 0 ||
+	    dwarf_formudata(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute), &index) < 0 ||
+	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&unit, &files, NULL) < 0)
+		return;
+
+	const char *file = dwarf_filesrc(files, index, NULL, NULL);
+
+	field->file = file ? intern_string(&names->texts, file) : NULL;
+	field->line = (unsigned int)line;
 }
 
 bool data_find_field(struct data_names *names, const struct data_object *object, uint64_t offset,
