@@ -6,6 +6,9 @@
 /* How many instructions a load's store may follow it by. */
 #define STORE_DISTANCE 16
 
+/* adrp, then add. */
+#define CONSTANT_STEPS 2
+
 static int compare_jumps(const void *a, const void *b)
 {
 	return compare_numbers(((const struct jump *)a)->to, ((const struct jump *)b)->to);
@@ -203,4 +206,20 @@ bool routine_definition(const struct routine *routine, const struct insn *insn, 
 		known = follow_back(&search, waiting[--search.waiting_count]);
 	*definition = search.definition;
 	return known && search.found == 1;
+}
+
+bool routine_constant_operand(const struct routine *routine, const struct insn *insn,
+			      struct operand *operand)
+{
+	*operand = insn->operand;
+	for (int step = 0; step < CONSTANT_STEPS && operand->base != REGISTER_PC; step++) {
+		if (insn->operand.index != REGISTER_NONE ||
+		    !routine_definition(routine, insn, operand->base, &insn) || !insn || insn->op ||
+		    insn->result != operand->base)
+			return false;
+		operand->base = insn->operand.base;
+		operand->displacement = (int64_t)((uint64_t)operand->displacement +
+						  (uint64_t)insn->operand.displacement);
+	}
+	return operand->base == REGISTER_PC;
 }

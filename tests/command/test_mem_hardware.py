@@ -56,7 +56,8 @@ def test_golden_cove_gets_its_auxiliary_leader(machine):
 
 
 def test_an_spe_recording_opens_in_tacho_and_in_perf(machine, workload, tacho, perf):
-    machine("neoverse-v2")("mem", "record", "--", workload, "atomics")
+    summary = machine("neoverse-v2")("mem", "record", "--", workload, "atomics").stderr
+    assert ": 0 samples" not in summary
     check_line(tacho.json("mem sharing"))
     misses = tacho.json("mem misses")
     llc = next(row["samples"] for row in misses["miss_totals"] if row["kind"] == "llc")

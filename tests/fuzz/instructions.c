@@ -8,6 +8,7 @@
 static void ask_about(const struct routine *routine, const struct insn *insn)
 {
 	const struct insn *other;
+	struct operand operand;
 	uint64_t address;
 
 	if (routine_find(routine, insn->address) != insn ||
@@ -17,6 +18,8 @@ static void ask_about(const struct routine *routine, const struct insn *insn)
 	    (!routine_memory_op(routine, other) ||
 	     !operand_address(&other->operand, &(struct registers){ .known = UINT32_MAX }, 0,
 			      &address)))
+		abort();
+	if (routine_constant_operand(routine, insn, &operand) && operand.index != REGISTER_NONE)
 		abort();
 	if (routine_definition(routine, insn, insn->operand.base, &other) && other &&
 	    !insn_changes(other, insn->operand.base))

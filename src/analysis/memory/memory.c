@@ -95,6 +95,11 @@ int memory_poll(struct memory *memory, struct tacho_error *err)
 	return numa_place_waiting(&memory->numa) < 0 ? error_no_memory(err) : 0;
 }
 
+uint64_t memory_traced(const struct memory *memory)
+{
+	return memory->trace.operations;
+}
+
 bool memory_has_source(struct memory *memory)
 {
 	return access_source_origin(&memory->study.source) != ORIGIN_NONE;

@@ -68,5 +68,8 @@ int memory_report(struct memory *memory, struct result *result, struct tacho_err
 /* Puts the machine's nodes and the pages' places in a recording that is being written. */
 int memory_store(struct memory *memory, struct recording *recording, struct tacho_error *err);
 
+/* How many operations an SPE trace has given; they are not among its samples. */
+uint64_t memory_traced(const struct memory *memory);
+
 /* Whether any event has given data addresses, or could have. */
 bool memory_has_source(struct memory *memory);

@@ -165,6 +165,23 @@ static void note_source(const struct session *session, struct result *result)
 			why->message, why->remedy);
 }
 
+static int finish_recording(struct session *session, struct result *result, struct tacho_error *err)
+{
+	int status = 0;
+
+	/* Each drain gives the records of the one before it. */
+	for (int i = 0; status == 0 && i < 2; i++)
+		status = drain(session, err);
+	if (status == 0)
+		status = memory_store(session->memory, capture_recording(session->capture), err);
+	if (status == 0)
+		status = recorder_finish(&session->recorder, result, err);
+	if (memory_traced(session->memory))
+		row_set_count(row_child(result_top(result), "sampling"), "samples",
+			      memory_traced(session->memory));
+	return status;
+}
+
 static int finish(struct session *session, struct result *result, struct tacho_error *err)
 {
 	struct record_sink sink = memory_sink(session->memory);
@@ -172,12 +189,8 @@ static int finish(struct session *session, struct result *result, struct tacho_e
 	machine_describe(result);
 	run_describe(session->target, result);
 	note_source(session, result);
-	/* Each drain gives the records of the one before it. */
 	if (session->recorder.writer)
-		return drain(session, err)	   ?:
-			       drain(session, err) ?:
-			       memory_store(session->memory, capture_recording(session->capture), err) ?:
-			       recorder_finish(&session->recorder, result, err);
+		return finish_recording(session, result, err);
 
 	int status = capture_stop(session->capture, &sink, err);
 

@@ -95,6 +95,10 @@ const struct interruption *interruption_at(struct access_sites *sites, const str
 					.address = next->address };
 	if (found->stall == STALL_NO_ACCESS || found->stall == STALL_TARGET)
 		return found;
+	found->operand = stalled->operand;
+	if (found->stall == STALL_OVERWRITTEN &&
+	    routine_constant_operand(&code->routine, stalled, &found->operand))
+		found->stall = STALL_FOUND;
 	found->site =
 		access_site_at(sites, module, place - (next->address - stalled->address), true);
 	return found->site ? found : NULL;

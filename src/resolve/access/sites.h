@@ -13,6 +13,7 @@ struct interruption {
 	enum isa isa;
 	enum stall stall;
 	struct access_site *site; /* NULL unless the stalled instruction is known */
+	struct operand operand;	  /* its address, if that was found */
 	uint64_t address;	  /* of the place, as linked */
 };
 

@@ -132,9 +132,9 @@ static void find_address(const struct interruption *at, const struct registers *
 			 struct access *access)
 {
 	const struct insn *insn = at->site->insn;
-	struct operand index = insn->operand;
+	struct operand index = at->operand;
 
-	if (!operand_address(&insn->operand, registers, access->ip - at->address, &access->address))
+	if (!operand_address(&at->operand, registers, access->ip - at->address, &access->address))
 		return;
 	access->address -= (uint64_t)insn->base_step;
 	if (at->isa == ISA_ARM64)

@@ -88,6 +88,19 @@ static void addresses_follow_from_registers(void **state)
 	assert_false(operand_address(&code.insns.at[0].operand, &registers, 0, &address));
 }
 
+static void a_global_needs_no_register(void **state)
+{
+	DECODE(code, ISA_ARM64, 0x00, 0x00, 0x00, 0xb0, /* adrp x0, .+0x1000 */
+	       0x00, 0x40, 0x00, 0x91,			/* add x0, x0, #16 */
+	       0x00, 0x04, 0x40, 0xf9,			/* ldr x0, [x0, #8] */
+	       0x00, 0x00, 0x40, 0xf9);			/* ldr x0, [x0] */
+	struct operand operand;
+
+	assert_true(routine_constant_operand(&code, &code.insns.at[2], &operand));
+	assert_int_equal(operand.displacement, START + 0x1000 + 24);
+	assert_false(routine_constant_operand(&code, &code.insns.at[3], &operand));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -95,6 +108,7 @@ int main(void)
 		cmocka_unit_test(what_cannot_be_known_is_told_apart),
 		cmocka_unit_test(a_register_has_one_definition_or_none),
 		cmocka_unit_test(addresses_follow_from_registers),
+		cmocka_unit_test(a_global_needs_no_register),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

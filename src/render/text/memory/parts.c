@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#define SHORTEST_SYMBOL 12
+#define SHORTEST_SYMBOL 16
 
 void section_memory_source(struct screen *screen, const struct result *result)
 {
