@@ -86,6 +86,14 @@ static void take_memory(struct insn *insn, const ZydisDecodedInstruction *decode
 		insn->op = !writes ? MEMORY_LOAD : reads ? MEMORY_UPDATE : MEMORY_STORE;
 }
 
+static void take_register(struct insn *insn, const ZydisDecodedOperand *operand)
+{
+	uint8_t number = register_number(operand->reg.value);
+
+	if (number < ISA_REGISTERS && (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+		insn->written |= 1U << number;
+}
+
 /* The moves and additions by which compilers pass pointers around. */
 static void find_result(struct insn *insn, const ZydisDecodedInstruction *decoded,
 			const ZydisDecodedOperand *operands)
@@ -138,10 +146,8 @@ bool x86_decode(const uint8_t *bytes, size_t size, struct insn *insn)
 			take_memory(insn, &decoded, operand);
 		else if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operand->imm.is_relative)
 			insn->target = insn->address + insn->length + operand->imm.value.u;
-		else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-			 (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) &&
-			 register_number(operand->reg.value) != REGISTER_NONE)
-			insn->written |= 1U << register_number(operand->reg.value);
+		else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
+			take_register(insn, operand);
 	}
 	find_result(insn, &decoded, operands);
 	return true;

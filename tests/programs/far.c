@@ -1,4 +1,4 @@
-/* usage: far CPU NODE. Runs on CPU, and works on a heap array and a global that are on NODE. */
+/* usage: far CPU NODE. Runs on CPU, with its memory on NODE, and works on an array and a global. */
 #include <linux/mempolicy.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -47,12 +47,13 @@ int main(int argc, char **argv)
 	if (argc != 3)
 		return 2;
 
-	unsigned long nodes = 1UL << strtol(argv[2], NULL, 10);
+	unsigned long nodes = 1UL << strtol(argv[2], NULL, 10), others = ~nodes;
 
 	CPU_ZERO(&cpus);
 	CPU_SET(strtol(argv[1], NULL, 10), &cpus);
 	if (sched_setaffinity(0, sizeof(cpus), &cpus) < 0 ||
-	    syscall(SYS_set_mempolicy, MPOL_BIND, &nodes, 8 * sizeof(nodes)) < 0)
+	    syscall(SYS_set_mempolicy, MPOL_BIND, &nodes, 8 * sizeof(nodes)) < 0 ||
+	    syscall(SYS_migrate_pages, 0, 8 * sizeof(nodes), &others, &nodes) < 0)
 		return 1;
 
 	struct cell *cells = calloc(CELLS, sizeof(*cells));

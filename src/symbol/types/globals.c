@@ -11,7 +11,7 @@
 static void read_symbols(struct globals *globals, const struct elf_file *file, const char *section)
 {
 	GElf_Shdr table = { 0 };
-	Elf_Data *data = file ? elf_getdata(elf_file_section(file, section, &table), NULL) : NULL;
+	Elf_Data *data = elf_getdata(elf_file_section(file, section, &table), NULL);
 	GElf_Sym symbol;
 
 	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
@@ -40,8 +40,8 @@ static void read_all_symbols(struct globals *globals)
 	if (!file || elf_file_changed(file))
 		return;
 	read_symbols(globals, file, ".symtab");
-	if (!globals->symbols.len)
-		read_symbols(globals, locate_debug_file(globals->binary), ".symtab");
+	if (!globals->symbols.len && locate_debug_file(globals->binary))
+		read_symbols(globals, globals->binary->debug_file, ".symtab");
 	if (!globals->symbols.len)
 		read_symbols(globals, file, ".dynsym");
 	ranges_sort(&globals->symbols);
