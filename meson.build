@@ -31,18 +31,28 @@ library_dependencies = [
 
 with_command = get_option('command').disable_auto_if(meson.is_subproject()).allowed()
 if with_command
-  command_dependencies = library_dependencies + [
-    dependency('libdw'),
-    dependency('libelf'),
+  # By their names in pkg-config. The command links these statically where it can.
+  command_packages = [
+    'json-c',
+    'libdeflate',
+    'libdw',
+    'libelf',
+    'liblzma',
+    'libzstd',
+    'ncursesw',
+    'zlib',
+  ]
+  other_dependencies = [
+    cc.find_library('m'),
     cc.find_library('iberty'),
     cc.find_library('Zydis'),
-    dependency('libdeflate'),
-    dependency('liblzma'),
-    dependency('ncursesw'),
-  dependency('capstone').partial_dependency(includes: true),
-  dependency('libzstd'),
-    dependency('zlib'),
+    dependency('capstone').partial_dependency(includes: true),
+    dependency('threads'),
   ]
+  command_dependencies = other_dependencies
+  foreach package : command_packages
+    command_dependencies += dependency(package)
+  endforeach
 endif
 
 embed = find_program('scripts/embed')
@@ -54,7 +64,31 @@ if not with_command
   subdir_done()
 endif
 
-tacho = executable('tacho', main_source, kernel_source, dependencies: parts, install: true)
+# Loading these as shared libraries takes a quarter of the time of a short run.
+linked = command_dependencies
+if get_option('static_libraries').allowed()
+  archives = []
+  foreach package : command_packages
+    archives += dependency(package, static: true)
+  endforeach
+  usable = cc.links(
+    '#include <elfutils/libdw.h>\nint main(void) { return !dwarf_begin(0, DWARF_C_READ); }',
+    dependencies: archives,
+    name: 'static libraries',
+  )
+  if get_option('static_libraries').require(usable).allowed()
+    linked = other_dependencies + archives
+  endif
+endif
+tacho = executable(
+  'tacho',
+  main_source,
+  kernel_source,
+  include_directories: includes,
+  link_with: [command_part, library_part],
+  dependencies: linked,
+  install: true,
+)
 
 transfer_dependencies = [
   dependency('libcurl', required: get_option('fetch'), disabler: true),

@@ -9,15 +9,20 @@
 
 #define REPORT_LIMIT ((size_t)1 << 30)
 
+static char *make_directory(const char *parent)
+{
+	char pattern[PATH_MAX];
+
+	snprintf(pattern, sizeof(pattern), "%s/tacho-regions-XXXXXX", parent);
+	return mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+}
+
 void regions_expect(struct regions *regions, const char *events)
 {
-	auto_free char *pattern = NULL;
-
-	if (asprintf(&pattern, "%s/tacho-regions-XXXXXX", getenv("TMPDIR") ?: "/tmp") < 0) {
-		pattern = NULL;
-		return;
-	}
-	if (!mkdtemp(pattern) || !(regions->directory = realpath(pattern, NULL)))
+	/* On a disk, making and removing it takes a twentieth of the time of a short run. */
+	regions->directory =
+		make_directory(getenv("TMPDIR") ?: "/dev/shm") ?: make_directory("/tmp");
+	if (!regions->directory)
 		return;
 	setenv("TACHO_COLLECT", regions->directory, 1);
 	if (events)

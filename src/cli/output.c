@@ -80,12 +80,17 @@ int output_write(struct output *output, const struct result *result,
 		return error_no_memory(err);
 	if (output_begin(output, err) < 0)
 		return -EIO;
+	/* A write for each line would wake the reader each time. */
+	if (output->stream == stderr)
+		setvbuf(stderr, NULL, _IOFBF, 0);
 
 	int status =
 		output->format->render(result, options ? options : &defaults, output->stream, err);
 
-	if (status == 0 && (fflush(output->stream) != 0 || ferror(output->stream)))
-		return error_errno(err, "cannot write %s", name);
+	if ((fflush(output->stream) != 0 || ferror(output->stream)) && status == 0)
+		status = error_errno(err, "cannot write %s", name);
+	if (output->stream == stderr)
+		setvbuf(stderr, NULL, _IOLBF, 0);
 	return status;
 }
 

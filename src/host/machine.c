@@ -43,10 +43,7 @@ struct hypervisor {
 };
 
 #define ASK_THE_HOST "ask whoever runs the host to expose the PMU, or measure on bare metal"
-#define KVM_REMEDY                                                                                 \
-	"start the VM with `qemu -accel kvm -cpu host,pmu=on` (libvirt: <cpu "                     \
-	"mode='host-passthrough'/> and <pmu state='on'/>); on a rented VM, choose a type that "    \
-	"has a PMU, or bare metal"
+#define KVM_REMEDY "use `qemu -accel kvm -cpu host,pmu=on`, or rent a type with a PMU"
 
 /* Clouds come first: they also carry the signature of the hypervisor that they are built on. */
 static const struct hypervisor hypervisors[] = {

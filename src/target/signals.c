@@ -58,7 +58,7 @@ static bool witness_has(const struct signals *signals, int number)
 {
 	bool pending = false;
 
-	if (signals->witness &&
+	if (signals->witness_fd >= 0 &&
 	    send(signals->witness_fd, &number, sizeof(number), MSG_NOSIGNAL) > 0)
 		recv(signals->witness_fd, &pending, sizeof(pending), 0);
 	return pending;
@@ -108,15 +108,21 @@ void signals_restore(const struct signals *signals)
 	sigprocmask(SIG_SETMASK, &signals->given_mask, NULL);
 }
 
+void signals_dismiss_witness(struct signals *signals)
+{
+	if (signals->witness_fd < 0)
+		return;
+	kill(signals->witness, SIGKILL);
+	close(take_fd(&signals->witness_fd));
+}
+
 void signals_release(struct signals *signals)
 {
 	struct signalfd_siginfo late;
 
-	if (signals->witness) {
-		kill(signals->witness, SIGKILL);
-		close(signals->witness_fd);
+	signals_dismiss_witness(signals);
+	if (signals->witness)
 		waitpid(signals->witness, NULL, 0);
-	}
 	/* One that came during the report would otherwise replace the command's exit status. */
 	while (read(signals->fd, &late, sizeof(late)) > 0)
 		;

@@ -186,6 +186,8 @@ static void handle_signals(struct target *target)
 		else
 			pass_on(target, &arrival);
 	}
+	if (!command_runs(target))
+		signals_dismiss_witness(&target->signals);
 }
 
 static void poll_with_signals(struct target *target, struct pollfd *fds, size_t count,
