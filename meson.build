@@ -57,6 +57,9 @@ endif
 
 embed = find_program('scripts/embed')
 subdir('models')
+if with_command
+  subdir('web')
+endif
 subdir('src')
 subdir('lib')
 subdir('man')

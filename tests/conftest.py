@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import host
+from support.browser import Browser
 from support.command import Command, Tacho
 from support.compiler import compile_program
 from support.guest import Guest
@@ -104,6 +105,19 @@ def perf(workdir):
     """The oracle. To count or record with it, ask for perf_events too."""
     env = {"HOME": workdir, "PERF_CONFIG_NOSYSTEM": 1}
     return Command(host.require_tool("perf"), workdir, env=env)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with Browser() as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def visit(browser):
+    """visit(path or URL): a Playwright page. A console error or outside request fails the test."""
+    yield browser.visit
+    assert browser.close_pages() == []
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ int option_format(void *field, const char *text, struct tacho_error *err)
 
 const struct option_spec output_option_specs[] = {
 	{ "format", 0, "FORMAT", option_format, offsetof(struct output_options, format),
-	  "text (the default), json or csv" },
+	  "text (the default), json, csv or html" },
 	{ "output", 'o', "FILE", option_text, offsetof(struct output_options, path),
 	  "write the report to FILE; - is standard output" },
 	{ NULL },

@@ -25,7 +25,7 @@ static const struct option_spec file_options[] = {
 	  "write to FILE (the input's name and .packed), which may be the input" },
 	{ "no-source", 0, NULL, option_flag, AT(no_source), "leave the source files out" },
 	{ "format", 0, "FORMAT", option_format, AT(summary.format),
-	  "of the summary: text (the default), or json or csv, which list every file" },
+	  "of the summary: text (the default), or json, csv or html, which list every file" },
 	{ NULL },
 };
 

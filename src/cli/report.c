@@ -79,7 +79,7 @@ static int option_calls(void *field, const char *text, struct tacho_error *err)
 
 const struct option_spec stack_output_option_specs[] = {
 	{ "format", 0, "FORMAT", option_format, offsetof(struct output_options, format),
-	  "text (the default), json, csv, folded or pprof" },
+	  "text (the default), json, csv, html, folded or pprof" },
 	{ "output", 'o', "FILE", option_text, offsetof(struct output_options, path),
 	  "write the report to FILE; - is standard output" },
 	{ NULL },

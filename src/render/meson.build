@@ -2,6 +2,7 @@ command_sources += files(
   'count_rows.c',
   'csv.c',
   'folded.c',
+  'html.c',
   'perf_stat.c',
   'pprof.c',
   'render.c',

@@ -14,7 +14,7 @@ static int render_json(const struct result *result, const struct render_options 
 const struct format format_json = { "json", render_json };
 
 static const struct format *const formats[] = {
-	&format_text, &format_json, &format_csv, &format_folded, &format_pprof,
+	&format_text, &format_json, &format_csv, &format_html, &format_folded, &format_pprof,
 };
 
 const struct format *format_find(const char *name, struct tacho_error *err)

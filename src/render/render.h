@@ -23,7 +23,8 @@ struct format {
 		      struct tacho_error *err);
 };
 
-extern const struct format format_text, format_json, format_csv, format_folded, format_pprof;
+extern const struct format format_text, format_json, format_csv, format_html;
+extern const struct format format_folded, format_pprof;
 
 /* The layouts of perf stat -x and -j, for a result's counters. They have no name to find. */
 extern const struct format format_perf_separated, format_perf_json;

@@ -1,0 +1,113 @@
+// The verdict and the ranked findings, each with links to its evidence; and the notes.
+import { el } from "../../shared/dom.js";
+import { percent } from "../../shared/figures.js";
+import { bar, hint } from "../../shared/widgets.js";
+import { linkTo } from "../links.js";
+import { groupBy, rowsOf, sourceLine, titleOf } from "../rows.js";
+
+const TIME = ["time", "Time split"];
+const THREADS = ["threads", "Threads"];
+const WAITS = ["waits", "Waits"];
+const FUNCTIONS = ["functions", "Hot functions"];
+const COUNTERS = ["counters", "Counters"];
+const CACHES = ["caches", "Caches"];
+const MISSES = ["misses", "Misses"];
+const SHARING = ["sharing", "Cache line"];
+const NUMA = ["numa", "NUMA matrix"];
+
+/** For each kind of finding, the sections that hold its evidence. */
+const EVIDENCE = new Map([
+  ["cpu-bound", [TIME, FUNCTIONS]],
+  ["io-bound", [TIME, WAITS]],
+  ["lock-bound", [TIME, THREADS, WAITS]],
+  ["sleeping", [TIME, WAITS]],
+  ["cpu-starved", [TIME, THREADS]],
+  ["hot-code", [FUNCTIONS]],
+  ["page-faults", [FUNCTIONS, COUNTERS]],
+  ["high-cpi", [COUNTERS]],
+  ["topdown", [["topdown", "Top-down tree"]]],
+  ["cache-misses", [CACHES, MISSES]],
+  ["tlb-misses", [CACHES, MISSES]],
+  ["false-sharing", [SHARING]],
+  ["true-sharing", [SHARING]],
+  ["numa-remote", [NUMA, CACHES]],
+  ["numa-imbalance", [NUMA, CACHES]],
+]);
+
+/**
+ * Sentences, in which 'this' and `this` are commands.
+ * @param {string | null} text
+ */
+export function prose(text) {
+  return (text || "").split(/(?<=^|[\s(])('[^']+'|`[^`]+`)(?=$|[\s.,;:)])/)
+    .map((part, index) => (index % 2 ? el("code", {}, part.slice(1, -1)) : part));
+}
+
+/**
+ * Those that have a text.
+ * @param {[string, string | null][]} pairs
+ */
+export function labelled(pairs) {
+  return el("dl", { class: "pairs" }, pairs.filter(([, text]) => text)
+    .map(([label, text]) => [el("dt", {}, label), el("dd", {}, prose(text))]));
+}
+
+/** @param {Row} finding */
+function evidence(finding) {
+  const place = sourceLine(finding) || finding.symbol;
+  const links = [
+    ...(EVIDENCE.get(finding.kind) || []).map(([id, label]) => linkTo(id, finding, label)),
+    linkTo("flame", finding, "Flame graph"),
+    linkTo("code", finding, el("code", {}, place)),
+  ];
+
+  return el("div", { class: "evidence toolbar" }, links);
+}
+
+/**
+ * @param {Row} finding
+ * @param {boolean} isVerdict
+ */
+function drawFinding(finding, isVerdict) {
+  return el("li", { class: isVerdict ? "finding verdict" : "finding" },
+    el("div", { class: "cost" },
+      el("strong", {}, finding.quality === "estimated" && "~", percent(finding.percent)),
+      bar(finding.percent, isVerdict ? undefined : "var(--series-4)"),
+      finding.quality !== "measured" && el("small", { class: "faint" }, finding.quality)),
+    el("div", { class: "stack" },
+      el("h3", {}, isVerdict && "Verdict: ", titleOf(finding.kind)),
+      el("p", {}, prose(finding.summary)),
+      labelled([["Next", finding.advice]]),
+      evidence(finding)));
+}
+
+/** @type {View} */
+export const findingsView = {
+  id: "findings",
+  title: "Findings",
+  keys: ["findings"],
+  draw(result) {
+    const findings = rowsOf(result, "findings");
+    const notes = linkTo("notes", {}, "what could not be measured");
+
+    return findings.length > 0 && [
+      el("ol", {}, findings.map((finding, index) =>
+        drawFinding(finding, index === 0 && result.command === "diagnose"))),
+      notes && hint("See also ", notes, "."),
+    ];
+  },
+};
+
+/** @type {View} */
+export const notesView = {
+  id: "notes",
+  title: "Not measured",
+  keys: ["notes"],
+  draw(result) {
+    const alike = groupBy(rowsOf(result, "notes"), (note) => `${note.cause}\n${note.remedy}`);
+
+    return alike.size > 0 && [...alike.values()].map((notes) => el("div", { class: "note" },
+      notes.map((note) => el("p", {}, prose(note.summary))),
+      labelled([["Why", notes[0].cause], ["Fix", notes[0].remedy]])));
+  },
+};
