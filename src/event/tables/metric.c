@@ -16,9 +16,11 @@ static const char *without_prefix(const char *name)
 /* What follows @prefix in one of @groups, a list with ';' between; or NULL. */
 static const char *find_group(const char *groups, const char *prefix)
 {
-	for (const char *at = groups; at; at = strchr(at, ';'), at += at != NULL)
+	for (const char *at = groups; at; at = strchr(at, ';')) {
+		at += *at == ';';
 		if (strncasecmp(at, prefix, strlen(prefix)) == 0)
 			return at + strlen(prefix);
+	}
 	return NULL;
 }
 
