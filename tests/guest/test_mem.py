@@ -4,15 +4,17 @@ import pytest
 
 # One process reaches from node 0 to node 3, and one stays on node 1.
 BOTH = "sh -c 'far 0 3; far 1 1'"
+# A frequency starts with tiny periods, for which the emulated kernel may stop a CPU's samples.
+RATE = "-c 1000003"
 ASK = "--format json -o $JSON"
 
 
 @pytest.fixture(scope="module")
 def boot(guest):
     return guest.boot({
-        "everything": f"tacho mem numa {ASK} -a -- {BOTH}",
+        "everything": f"tacho mem numa {ASK} {RATE} -a -- {BOTH}",
         "record": "sysctl -w kernel.perf_event_paranoid=2; cd /tmp; "
-                  "as-nobody tacho mem record -o far.data -- far 0 3",
+                  f"as-nobody tacho mem record {RATE} -o far.data -- far 0 3",
         "numa": f"tacho mem numa {ASK} -i /tmp/far.data",
         "misses": f"tacho mem misses {ASK} -i /tmp/far.data",
         "text": "tacho mem numa -i /tmp/far.data",

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#define ALL_NODES 0xfUL
 #define CELLS 8192
 #define CPU_NS 400000000L
 
@@ -47,7 +48,7 @@ int main(int argc, char **argv)
 	if (argc != 3)
 		return 2;
 
-	unsigned long nodes = 1UL << strtol(argv[2], NULL, 10), others = ~nodes;
+	unsigned long nodes = 1UL << strtol(argv[2], NULL, 10), others = ALL_NODES & ~nodes;
 
 	CPU_ZERO(&cpus);
 	CPU_SET(strtol(argv[1], NULL, 10), &cpus);

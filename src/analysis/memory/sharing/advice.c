@@ -266,6 +266,8 @@ struct advice advise_on_line(const struct lines_seen *seen, const struct contend
 	struct case_file file = { seen, result };
 
 	open_case(&file, parties);
+	if (!file.use_count)
+		return (struct advice){ 0 };
 	if (line->kind == SHARING_TRUE)
 		return advise_true(&file);
 	if (file.second)

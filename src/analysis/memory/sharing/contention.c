@@ -94,7 +94,7 @@ static void count(const struct lines_seen *seen, struct contended_line *found)
 	{
 		uint32_t weight = touch_weight(seen, touch);
 
-		if (!found->busiest || weight > touch_weight(seen, found->busiest))
+		if (weight > touch_weight(seen, found->busiest))
 			found->busiest = touch;
 		found->samples += weight;
 		time += study_time_percent(seen->study, touch->sighting.site, weight);
@@ -131,10 +131,11 @@ static bool assess(const struct lines_seen *seen, const struct line *line,
 
 	if (by_transfers ? !history->transfers : !history->overlaps)
 		return false;
-	*found = (struct contended_line){ line, .firm = by_transfers ||
-							(history->overlaps >= LEAST_OVERLAPS &&
-							 !takes_turns(history->returns,
-								      history->expected_returns)) };
+	*found = (struct contended_line){
+		line, &seen->touches.at[line->touches - 1],
+		.firm = by_transfers || (history->overlaps >= LEAST_OVERLAPS &&
+					 !takes_turns(history->returns, history->expected_returns))
+	};
 
 	struct byte_use all = weigh(seen, found);
 
