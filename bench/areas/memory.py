@@ -30,7 +30,8 @@ def cost(command: Command) -> Cost:
 
 
 def medians(commands: list[Command], rounds: int) -> list[Cost]:
-    return [Cost(*map(median, zip(*runs))) for runs in interleave(cost, commands, rounds)]
+    return [Cost(median(run.seconds for run in runs), median(run.mebibytes for run in runs))
+            for runs in interleave(cost, commands, rounds)]
 
 
 def against_c2c() -> Iterator[Figure]:

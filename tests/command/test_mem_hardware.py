@@ -1,8 +1,12 @@
 """tacho mem live on the simulator's SPE, PEBS and IBS."""
 
+import re
+
 import pytest
 
+from support import process
 from support.access_data import NEOVERSE_N1, SPE_EVENTS, SPE_SOURCES, Access, data_source
+from support.results import findings
 from support.simulator import scripted, symbols
 
 MACHINES = {"skylake-sp": "pebs", "sapphire-rapids": "pebs", "alder-lake": "pebs", "zen4": "ibs",
@@ -79,3 +83,15 @@ def test_a_machine_without_a_pmu_or_nodes_is_told_so(sim):
                for note in tacho.json("mem misses", "--", "true")["notes"])
     assert any("only one NUMA node" in note["cause"]
                for note in tacho.json("mem numa", "--", "true")["notes"])
+
+
+@pytest.mark.parametrize("name", ["skylake-sp", "zen4", "neoverse-v2"])
+def test_diagnose_prices_what_the_hardware_saw_in_time(sim, workload, name):
+    stats = symbols(workload)["stats"].start
+    code = process.run("objdump", "-d", "--disassemble=hit", workload).stdout
+    atomic = int(re.search(r"(\w+):\t[^\t]*\t(lock|bl)", code)[1], 16)
+    accesses = [{**script(stats + 8, "dram", 300), "ip": atomic}]
+    result = sim(name, functions=scripted(workload, hit={"accesses": accesses})).json(
+        "diagnose", "--", workload, "atomics")
+    finding, = findings(result, "cache-misses")
+    assert finding["symbol"] == "hit" and "of the time" in finding["summary"]

@@ -35,18 +35,16 @@ struct packet {
 	uint64_t payload;
 };
 
+/* Reading a whole word and cutting it saves a branch that no CPU can predict. */
 static inline uint64_t read_payload(struct cursor *c, uint8_t header)
 {
-	switch (header >> 4 & 3) {
-	case 0:
-		return cursor_u8(c);
-	case 1:
-		return cursor_u16(c);
-	case 2:
-		return cursor_u32(c);
-	default:
-		return cursor_u64(c);
-	}
+	size_t size = (size_t)1 << (header >> 4 & 3);
+	struct cursor ahead = *c;
+
+	if (cursor_left(c) < sizeof(uint64_t))
+		return cursor_unsigned(c, size);
+	c->at += size;
+	return cursor_u64(&ahead) & UINT64_MAX >> (64 - 8 * size);
 }
 
 static inline struct packet read_packet(struct cursor *c)
@@ -140,7 +138,8 @@ static inline void take_packet(struct spe_operation *operation, const struct pac
 	}
 }
 
-bool spe_next_operation(struct cursor *c, struct spe_operation *operation, uint64_t *damaged)
+static inline bool read_operation(struct cursor *c, struct spe_operation *operation,
+				  uint64_t *damaged)
 {
 	bool spoilt = false;
 
@@ -167,4 +166,13 @@ bool spe_next_operation(struct cursor *c, struct spe_operation *operation, uint6
 	}
 	*damaged += spoilt || operation->fields;
 	return false;
+}
+
+bool spe_next_operation(struct cursor *c, struct spe_operation *operation, uint64_t *damaged)
+{
+	struct cursor copy = *c; /* which the compiler can keep in registers */
+	bool found = read_operation(&copy, operation, damaged);
+
+	*c = copy;
+	return found;
 }
