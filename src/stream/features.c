@@ -267,7 +267,9 @@ int features_decode(struct recording *recording, unsigned int bit, struct cursor
 	const struct feature *feature = find_feature(bit);
 
 	if (feature->raw)
-		return recording_set_feature(recording, bit, c->data + c->at, cursor_left(c));
+		return cursor_status(c) ?:
+					  recording_set_feature(recording, bit, c->data + c->at,
+								cursor_left(c));
 	if (feature->decode)
 		return feature->decode(recording, c);
 	return decode_string(recording, c, (const char **)((char *)recording + feature->text));

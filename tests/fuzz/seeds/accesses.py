@@ -10,3 +10,4 @@ def seeds():
     placed = SampledRecording("pebs").accesses([each._replace(physical=0) for each in accesses])
     placed.features[251] = struct.pack("<IIQQii", 64, 4096, HEAP + 0x1000, 0, PID, 1)
     yield placed.file()
+    yield placed.file()[:-40]
