@@ -176,6 +176,8 @@ static int put_in_order(void *context, const struct record *record, struct tacho
 	struct record_sink refiner = refiner_sink(&capture->refiner);
 
 	losses_count(&capture->losses, record);
+	if (capture->watch && (record->kind == RECORD_FORK || record->kind == RECORD_SAMPLE))
+		watch_adopt(capture->watch, record->task.pid);
 	if (record->kind == RECORD_SAMPLE &&
 	    capture->sampler.events.at[record->event].asked.request == 0) {
 		capture->quality.samples++;

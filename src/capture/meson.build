@@ -43,6 +43,7 @@ command_sources += files(
   'trace/tracer.c',
   'watch/descriptors.c',
   'watch/look.c',
+  'watch/peers.c',
   'watch/supply.c',
   'watch/timeline.c',
   'watch/wait.c',

@@ -2,6 +2,8 @@
 
 import os
 import resource
+import signal
+import socket
 import sys
 
 import pytest
@@ -140,6 +142,52 @@ with ThreadPoolExecutor(6) as pool:
 @pytest.mark.parametrize("kind", SCRIPTS)
 def test_python_waits(tacho, kind):
     expect(tacho.json("diagnose", PYTHON, "-c", SCRIPTS[kind]), kind)
+
+
+PING_PONG = """
+import os, socket, sys
+server = socket.create_server(("127.0.0.1", 0))
+print(server.getsockname()[1], flush=True)
+if sys.argv[1] == "tcp":
+    ends = socket.create_connection(server.getsockname()), server.accept()[0]
+else:
+    ends = socket.socketpair()
+child = os.fork() == 0
+if child: ends[1].send(b".")
+for turn in range(15):
+    ends[child].recv(1)
+    sum(range(500000))
+    ends[child].send(b".")
+if not child: os.wait()
+"""
+
+
+@pytest.mark.parametrize("family", ["tcp", "unix"])
+def test_a_program_that_talks_to_itself_is_not_io_bound(anyone, family):
+    result = anyone.json("diagnose", PYTHON, "-Sc", PING_PONG, family)
+    assert seconds(result, "network") < 0.4 * seconds(result, "user", "kernel", "cpu-wait")
+    expect(result, "cpu-bound")
+
+
+def test_a_wait_for_the_network_names_the_service(tacho):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        result = tacho.json("diagnose", "bash", "-c", f"read -t 0.3 </dev/tcp/127.0.0.1/{port}; :")
+    assert (result["waits"][0]["state"], result["waits"][0]["object"]) == (
+        "network", f"127.0.0.1:{port}")
+
+
+def test_a_child_whose_parent_has_exited_is_followed(anyone, program, unprivileged_perf_events):
+    result = anyone.json("diagnose", "sh", "-c", f"({program('burn.c')} 200 &) | cat")
+    expect(result, "cpu-bound")
+    assert seconds(result, "user", "kernel") > 0.15
+
+
+def test_children_that_outlive_the_command_are_named(tacho, workdir, perf_events):
+    result = tacho.json("diagnose", "sh", "-c", "sleep 60 >/dev/null 2>&1 & echo $! >pid")
+    pid = int((workdir / "pid").read_text())
+    os.kill(pid, signal.SIGKILL)
+    assert f"tacho diagnose -p {pid}" in notes(result)
 
 
 def test_cpu_time_agrees_with_the_kernels_even_for_brief_children(tacho, program):

@@ -42,13 +42,12 @@ int diagnosis_wait(struct diagnosis *diagnosis, struct tacho_error *err)
 {
 	size_t count;
 	struct pollfd *descriptors = hot_spots_descriptors(&diagnosis->spots, &count);
-
-	if (!target_wait(diagnosis->target, descriptors, count, watch_poll(diagnosis->watch)))
-		return 0;
-
+	bool runs =
+		target_wait(diagnosis->target, descriptors, count, watch_poll(diagnosis->watch));
+	/* After the end too: the records name the children for the last look. */
 	int status = hot_spots_drain(&diagnosis->spots, err);
 
-	return status < 0 ? status : 1;
+	return status < 0 ? status : runs;
 }
 
 size_t diagnosis_thread_count(const struct diagnosis *diagnosis)

@@ -21,11 +21,12 @@
 #define UNCOVERED_SHARE 0.1
 
 static const enum time_use use_of_wait[WAIT_KINDS] = {
-	[WAIT_DISK] = USE_DISK,	   [WAIT_LOCK] = USE_LOCK,
-	[WAIT_OTHER] = USE_OTHER,  [WAIT_NETWORK] = USE_NETWORK,
-	[WAIT_SLEEP] = USE_SLEEP,  [WAIT_PIPE] = USE_PIPE,
-	[WAIT_SIGNAL] = USE_SLEEP, [WAIT_TIMED_CONDITION] = USE_SLEEP,
-	[WAIT_JOIN] = USE_IDLE,	   [WAIT_CONDITION] = USE_SLEEP,
+	[WAIT_DISK] = USE_DISK,		 [WAIT_LOCK] = USE_LOCK,
+	[WAIT_OTHER] = USE_OTHER,	 [WAIT_NETWORK] = USE_NETWORK,
+	[WAIT_SLEEP] = USE_SLEEP,	 [WAIT_PIPE] = USE_PIPE,
+	[WAIT_SIGNAL] = USE_SLEEP,	 [WAIT_TIMED_CONDITION] = USE_SLEEP,
+	[WAIT_JOIN] = USE_IDLE,		 [WAIT_CONDITION] = USE_SLEEP,
+	[WAIT_OWN_SOCKET] = USE_NETWORK,
 };
 
 double time_working(const double seconds[TIME_USES])
@@ -150,7 +151,8 @@ double time_in_phase(const struct thread_split *thread, size_t index, double sec
 
 static double io_blocked(const struct thread_split *thread, size_t index)
 {
-	static const enum wait_kind kinds[] = { WAIT_DISK, WAIT_NETWORK, WAIT_PIPE };
+	static const enum wait_kind kinds[] = { WAIT_DISK, WAIT_NETWORK, WAIT_OWN_SOCKET,
+						WAIT_PIPE };
 	const struct slice *slice = thread_slice(thread->history, index);
 	double seconds = 0;
 

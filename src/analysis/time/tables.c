@@ -129,6 +129,15 @@ static void add_notes(const struct time_split *split, struct result *result)
 			    "waits are told apart only by the kernel function they sleep in.",
 			    err.message, err.remedy);
 	}
+	if (timeline->survivors)
+		result_note(
+			result,
+			result_printf(result, "%zu of its processes went on after the command.",
+				      timeline->survivors),
+			"A run ends when the command does.",
+			result_printf(result,
+				      "Keep it in the foreground, or attach: tacho diagnose -p %d",
+				      timeline->survivor));
 	if (timeline->children_hidden)
 		result_note(result, "Child processes count only as CPU time, once they have ended.",
 			    "This kernel was built without CONFIG_PROC_CHILDREN.",

@@ -5,11 +5,19 @@
  */
 #include "analysis/time/turns.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #define LEAST_CONDITION_SHARE 0.3 /* of a member's life */
 #define LEAST_ACTIVE_SHARE 0.1	  /* of the most active thread's time */
 #define LEAST_TURNS 5
 #define LEAST_ACTIVE 0.7 /* threads at a time, on average; like the next */
 #define MOST_ACTIVE 1.3
+
+/* In a crew, the thread that an unfair lock favours may wait this little. A bottleneck never does.
+ */
+#define LEAST_CREW_CONDITION_SHARE 0.03
+#define SMALLEST_CREW 3
 
 /* One that hands out jobs wakes once for each, and so has at least this share of the wake-ups. */
 #define DISPATCHER_SHARE 0.2
@@ -20,7 +28,7 @@ struct team {
 	double active;
 	double queued; /* for a CPU, with the lock or to try for it */
 	double switches;
-	double main_switches;		      /* if the main thread is a member */
+	const struct thread_history *eldest;
 	double outside_run, outside_switches; /* the most of any other thread */
 };
 
@@ -43,11 +51,48 @@ static double active_time(const struct thread_split *thread)
 	       blocked_on(thread, WAIT_NETWORK) + blocked_on(thread, WAIT_SLEEP);
 }
 
-static bool waits_much(const struct thread_split *thread)
+static bool waits_for(const struct thread_split *thread, double share)
 {
 	return thread->history->switches >= LEAST_TURNS &&
 	       blocked_on(thread, WAIT_CONDITION) + blocked_on(thread, WAIT_TIMED_CONDITION) >=
-		       LEAST_CONDITION_SHARE * life_of(thread);
+		       share * life_of(thread);
+}
+
+/* The length of a name such as "Thread-12" without its number; 0 if it has none. */
+static size_t stem_length(const char *name)
+{
+	size_t length = strlen(name), stem = length;
+
+	while (stem && isdigit((unsigned char)name[stem - 1]))
+		stem--;
+	return stem < length ? stem : 0;
+}
+
+static bool is_in_crew(const struct thread_split *thread, const struct thread_split *busiest)
+{
+	size_t stem = stem_length(busiest->history->name);
+
+	return stem && stem_length(thread->history->name) == stem &&
+	       strncmp(thread->history->name, busiest->history->name, stem) == 0 &&
+	       thread->history->id.tid != thread->history->id.pid &&
+	       waits_for(thread, LEAST_CREW_CONDITION_SHARE);
+}
+
+/* Java's locks are unfair, so shares say little. Threads that are numbered alike are a crew. */
+static void enlist_crew(struct thread_split *threads, size_t count)
+{
+	const struct thread_split *busiest = threads;
+	size_t size = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (active_time(&threads[i]) > active_time(busiest))
+			busiest = &threads[i];
+	if (!is_in_crew(busiest, busiest))
+		return;
+	for (size_t i = 0; i < count; i++)
+		size += is_in_crew(&threads[i], busiest);
+	for (size_t i = 0; i < count && size >= SMALLEST_CREW; i++)
+		threads[i].takes_turns |= is_in_crew(&threads[i], busiest);
 }
 
 static void add_to_team(struct team *team, const struct thread_split *thread)
@@ -64,19 +109,23 @@ static void add_to_team(struct team *team, const struct thread_split *thread)
 	team->active += active_time(thread);
 	team->queued += thread->seconds[USE_CPU_WAIT];
 	team->switches += (double)history->switches;
-	if (history->id.tid == history->id.pid)
-		team->main_switches = (double)history->switches;
+	if (!team->eldest || history->id.tid < team->eldest->id.tid)
+		team->eldest = history;
 }
 
 static bool has_dispatcher(const struct team *team)
 {
+	const struct thread_history *eldest = team->eldest;
 	double equal_share = 1 / (double)team->members;
+	bool is_main = eldest->id.tid == eldest->id.pid;
+	bool wakes_most = (double)eldest->switches > 1.3 * equal_share * team->switches;
 
-	if (team->main_switches > 0 && team->members == 2)
+	if (team->outside_switches > DISPATCHER_SHARE * (team->switches + team->outside_switches))
 		return true;
-	return team->outside_switches >
-		       DISPATCHER_SHARE * (team->switches + team->outside_switches) ||
-	       team->main_switches > 1.3 * equal_share * team->switches;
+	if (is_main)
+		return team->members == 2 || wakes_most;
+	/* Java's main() has a thread of its own, which then wakes more and works less. */
+	return wakes_most && !stem_length(eldest->name) && eldest->run < equal_share * team->active;
 }
 
 static bool is_behind_a_lock(const struct team *team)
@@ -95,14 +144,15 @@ static void find_in_process(struct thread_split *threads, size_t count)
 	double most_active = 0;
 
 	for (size_t i = 0; i < count; i++)
-		if (waits_much(&threads[i]))
+		if (waits_for(&threads[i], LEAST_CONDITION_SHARE))
 			most_active = max_of(most_active, active_time(&threads[i]));
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++)
 		threads[i].takes_turns =
-			waits_much(&threads[i]) &&
+			waits_for(&threads[i], LEAST_CONDITION_SHARE) &&
 			active_time(&threads[i]) >= LEAST_ACTIVE_SHARE * most_active;
+	enlist_crew(threads, count);
+	for (size_t i = 0; i < count; i++)
 		add_to_team(&team, &threads[i]);
-	}
 	for (size_t i = 0; i < count && !is_behind_a_lock(&team); i++)
 		threads[i].takes_turns = false;
 }

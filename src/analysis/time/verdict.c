@@ -84,12 +84,13 @@ static const char *advise_on_io(const struct wait_cost *cost)
 {
 	const char *call = cost ? cost->wait->call : "";
 
+	if (cost && cost->wait->kind == WAIT_OWN_SOCKET)
+		return "Both ends of this socket are the program's, and both wait. Send each "
+		       "message in one write, set TCP_NODELAY, and look for a timer at either end.";
 	if (cost && cost->use == USE_NETWORK)
 		return "The time goes to the other end or to round trips. A client should batch "
-		       "its "
-		       "requests or keep several in flight. A server that waits here lacks "
-		       "requests: "
-		       "measure it under load.";
+		       "its requests or keep several in flight. A server that waits here lacks "
+		       "requests: measure it under load.";
 	if (cost && cost->use == USE_PIPE)
 		return "What is at the other end sets the pace. Measure that too, as in "
 		       "\"tacho diagnose -- sh -c 'first | second'\", or read from a file.";

@@ -11,7 +11,8 @@
 
 /* When no thread works, the program as a whole waits: for the first of these that any waits for. */
 static const enum wait_kind last_resorts[] = {
-	WAIT_NETWORK, WAIT_SLEEP, WAIT_PIPE, WAIT_TIMED_CONDITION, WAIT_SIGNAL, WAIT_CONDITION,
+	WAIT_NETWORK,	      WAIT_SLEEP,  WAIT_OWN_SOCKET, WAIT_PIPE,
+	WAIT_TIMED_CONDITION, WAIT_SIGNAL, WAIT_CONDITION,
 };
 
 /* A slice of the run, over all threads. */

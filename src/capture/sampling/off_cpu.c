@@ -56,9 +56,9 @@ static const char *object_of(const struct wait *wait)
 		return wait->object;
 	if (text_equal(wait->call, "futex"))
 		return wait->kind == WAIT_JOIN ? "(join)" : "(condition)";
-	if (wait->kind == WAIT_PIPE || wait->kind == WAIT_NETWORK)
-		return wait->kind == WAIT_PIPE ? "(pipe)" : "(socket)";
-	return "";
+	if (wait->kind == WAIT_NETWORK || wait->kind == WAIT_OWN_SOCKET)
+		return "(socket)";
+	return wait->kind == WAIT_PIPE ? "(pipe)" : "";
 }
 
 static void add_sample(struct off_cpu *off_cpu, struct sleeper *sleeper)

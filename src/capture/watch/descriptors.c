@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
+#include "capture/watch/peers.h"
 #include "host/files.h"
 
 /* An event loop's own few descriptors come first, and any socket among the rest decides. */
@@ -112,24 +113,37 @@ static bool is_own_socket_pair(struct task_id id, int fd)
 	       ends[1].stx_ino == ends[0].stx_ino + 1;
 }
 
-enum wait_kind descriptors_judge_poll(struct task_id id, const struct ids *fds, bool timed)
+static enum wait_kind judge_set(const bool seen[WAIT_KINDS], bool timed)
 {
-	bool seen[WAIT_KINDS] = { false };
-
-	vec_for_each(fd, fds) {
-		struct wait wait = { .kind = WAIT_OTHER };
-
-		descriptor_judge(id, *fd, &wait);
-		if (wait.kind == WAIT_NETWORK && is_own_socket_pair(id, *fd))
-			wait.kind = WAIT_CONDITION;
-		if (wait.kind == WAIT_NETWORK)
-			return WAIT_NETWORK;
-		seen[wait.kind] = true;
-	}
+	if (seen[WAIT_NETWORK])
+		return WAIT_NETWORK;
+	if (seen[WAIT_OWN_SOCKET])
+		return WAIT_OWN_SOCKET;
 	/* An event loop with only a timer due still has pipes and eventfds to wake itself. */
 	if (seen[WAIT_SLEEP] || (timed && (seen[WAIT_CONDITION] || !seen[WAIT_PIPE])))
 		return WAIT_SLEEP;
 	if (seen[WAIT_PIPE])
 		return WAIT_PIPE;
 	return seen[WAIT_CONDITION] ? WAIT_CONDITION : WAIT_SIGNAL;
+}
+
+void descriptors_judge_poll(struct task_id id, const struct ids *fds, bool timed,
+			    struct peers *peers, struct wait *wait)
+{
+	bool seen[WAIT_KINDS] = { false };
+
+	for (size_t i = 0; i < fds->len && !seen[WAIT_NETWORK]; i++) {
+		struct wait one = { .kind = WAIT_OTHER };
+
+		descriptor_judge(id, fds->at[i], &one);
+		if (one.kind == WAIT_NETWORK && is_own_socket_pair(id, fds->at[i]))
+			one.kind = WAIT_CONDITION;
+		if (one.kind == WAIT_NETWORK) {
+			peers_judge(peers, id, fds->at[i], &one);
+			if (fds->len == 1)
+				text_copy(wait->object, sizeof(wait->object), one.object);
+		}
+		seen[one.kind] = true;
+	}
+	wait->kind = judge_set(seen, timed);
 }

@@ -12,5 +12,6 @@ void descriptors_of_poll(struct task_id id, uint64_t address, uint64_t count, st
 void descriptors_of_select(struct task_id id, uint64_t count, uint64_t address, struct ids *fds);
 void descriptors_of_epoll(struct task_id id, int epoll_fd, struct ids *fds);
 
-/* What waiting for any of @fds amounts to. */
-enum wait_kind descriptors_judge_poll(struct task_id id, const struct ids *fds, bool timed);
+/* Sets the kind of a wait for any of @fds, and its object if that is one socket. */
+void descriptors_judge_poll(struct task_id id, const struct ids *fds, bool timed,
+			    struct peers *peers, struct wait *wait);

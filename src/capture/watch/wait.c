@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 
 #include "capture/watch/descriptors.h"
+#include "capture/watch/peers.h"
 #include "host/files.h"
 
 /* What else must be looked at to know what a call waits for. */
@@ -35,7 +36,7 @@ struct blocking_call {
 		SYS_##name, #name, __VA_ARGS__                                                     \
 	}
 #define ON_DESCRIPTOR(name) CALL(name, WAIT_DISK, CLUE_DESCRIPTOR)
-#define ON_SOCKET(name) CALL(name, WAIT_NETWORK)
+#define ON_SOCKET(name) CALL(name, WAIT_NETWORK, CLUE_DESCRIPTOR)
 #define ON_MEMORY(name) CALL(name, WAIT_LOCK, CLUE_CHANNEL)
 
 /* clang-format off */
@@ -182,6 +183,8 @@ static void follow_clue(struct task_id id, const struct blocking_call *known,
 		return;
 	case CLUE_DESCRIPTOR:
 		descriptor_judge(id, (int)arguments[0], wait);
+		if (wait->kind == WAIT_NETWORK)
+			peers_judge(memory->peers, id, (int)arguments[0], wait);
 		return;
 	case CLUE_FCNTL:
 		judge_file_lock(id, call, wait);
@@ -202,7 +205,7 @@ static void follow_clue(struct task_id id, const struct blocking_call *known,
 		descriptors_of_epoll(id, (int)arguments[0], &polled);
 		break;
 	}
-	wait->kind = descriptors_judge_poll(id, &polled, poll_is_timed(known, call));
+	descriptors_judge_poll(id, &polled, poll_is_timed(known, call), memory->peers, wait);
 }
 
 static const struct blocking_call *find_call(const struct task_call *call)

@@ -11,9 +11,10 @@ enum wait_kind {
 	WAIT_SLEEP,
 	WAIT_PIPE, /* or a terminal or other device */
 	WAIT_TIMED_CONDITION,
-	WAIT_SIGNAL,	/* which includes being stopped */
-	WAIT_CONDITION, /* a futex that is not known to be a lock */
-	WAIT_JOIN,	/* for a thread or a child to end */
+	WAIT_SIGNAL,	 /* which includes being stopped */
+	WAIT_CONDITION,	 /* a futex that is not known to be a lock */
+	WAIT_JOIN,	 /* for a thread or a child to end */
+	WAIT_OWN_SOCKET, /* with the program itself at the other end */
 	WAIT_KINDS,
 };
 
@@ -26,8 +27,11 @@ struct wait {
 	char object[160]; /* a path, a socket or a lock's address; may be empty */
 };
 
-/* What one look at a thread leaves for the next. Starts zeroed. */
+struct peers;
+
+/* What one look at a thread leaves for the next. */
 struct wait_memory {
+	struct peers *peers; /* shared by all threads */
 	uint64_t contended_futex;
 };
 

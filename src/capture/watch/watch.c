@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "capture/watch/look.h"
+#include "capture/watch/peers.h"
 #include "capture/watch/supply.h"
 #include "host/files.h"
 
@@ -30,6 +31,7 @@ struct watch {
 	struct VEC_OF(struct followed) followed;
 	struct map tids;      /* the set of those followed */
 	struct map processes; /* pid -> how many of its threads are followed */
+	struct peers peers;
 	struct usage usage_before;
 	uint64_t last_look_ns; /* since the start of the run */
 	uint64_t next_look_ns;
@@ -43,7 +45,7 @@ static void follow_thread(struct watch *watch, struct task_id id, bool alone)
 	if (map_find(&watch->tids, (uint64_t)id.tid))
 		return;
 
-	struct followed followed = { .thread.id = id, .alone = alone };
+	struct followed followed = { { id, .memory.peers = &watch->peers }, .alone = alone };
 	struct map_entry *process = alone ? NULL : map_put(&watch->processes, (uint64_t)id.pid);
 
 	if (process)
@@ -93,6 +95,13 @@ static void follow_offspring(struct watch *watch, size_t index)
 	vec_for_each(child, &children)
 		if (!map_find(&watch->processes, (uint64_t)*child))
 			follow_process(watch, *child);
+}
+
+void watch_adopt(struct watch *watch, pid_t pid)
+{
+	if (pid > 0 && !map_find(&watch->processes, (uint64_t)pid) &&
+	    !target_spec(watch->target)->tids.len)
+		follow_process(watch, pid);
 }
 
 void watch_observe(struct watch *watch, struct wait_observer observer, bool closely)
@@ -238,6 +247,7 @@ int watch_open(const struct target *target, struct watch **opened, struct tacho_
 		return -ENOTSUP;
 	}
 	watch->target = target;
+	watch->peers.processes = &watch->processes;
 	watch->timeline.children_hidden =
 		host_read_ids(&own_children, HOST_TASKS, "self/task/%d/children", gettid()) < 0;
 	*opened = take_pointer(watch);
@@ -296,6 +306,19 @@ static void include_threads(struct timeline *timeline)
 		timeline->total = sum;
 }
 
+static void find_survivors(struct watch *watch)
+{
+	if (target_kind(watch->target) != TARGET_COMMAND ||
+	    target_outcome(watch->target)->end != TARGET_EXITED)
+		return;
+	map_for_each(process, &watch->processes) {
+		if (task_has_ended((struct task_id){ (pid_t)process->key, 0 }))
+			continue;
+		watch->timeline.survivors++;
+		watch->timeline.survivor = (pid_t)process->key;
+	}
+}
+
 int watch_stop(struct watch *watch, struct tacho_error *err)
 {
 	const struct usage *before = &watch->usage_before;
@@ -303,6 +326,7 @@ int watch_stop(struct watch *watch, struct tacho_error *err)
 
 	look_at_all(watch, max_of(target_outcome(watch->target)->elapsed_ns, watch->last_look_ns),
 		    true);
+	find_survivors(watch);
 	supply_stop(&watch->gauge, &watch->timeline.supply);
 
 	/* A process that was reaped by a stranger takes its usage with it. */

@@ -16,6 +16,9 @@ int watch_open(const struct target *target, struct watch **watch, struct tacho_e
 /* Takes the first look. Call it just before target_start(). */
 int watch_start(struct watch *watch, struct tacho_error *err);
 
+/* Follows a descendant that procfs may not lead to, as its parent has exited. */
+void watch_adopt(struct watch *watch, pid_t pid);
+
 /* Is told of each look at a thread. */
 struct wait_observer {
 	/* The last @seconds count as spent in @wait. Unless it @has_run, it is the same one still.

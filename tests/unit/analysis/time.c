@@ -11,7 +11,7 @@
 #define PID 100
 
 /* r runs in user code, k in the kernel, q is queued; the waits are in the order of their enum. */
-static const char wait_letters[] = "dlonsptgcj";
+static const char wait_letters[] = "dlonsptgcju";
 
 static void play(struct timeline *timeline, struct thread_history *thread, char now, char before)
 {
@@ -35,11 +35,13 @@ static void play(struct timeline *timeline, struct thread_history *thread, char 
 	assert_int_equal(timeline_add_look(timeline, thread, wait, STEP, runs ? STEP : 0), 0);
 }
 
-/* Each script repeats. With a '|', its two parts each take half of the run. */
+/* Each script repeats. With a '|', its two parts each take half of the run.
+ * One that starts with '#' is that of a thread with a numbered name. */
 static char letter_at(const char *script, size_t step)
 {
 	const char *bar = strchr(script, '|');
 
+	script += *script == '#';
 	if (bar && step >= STEPS / 2)
 		script = bar + 1;
 	return script[step % strcspn(script, "|")];
@@ -48,8 +50,13 @@ static char letter_at(const char *script, size_t step)
 static void build(struct timeline *timeline, const char *const scripts[])
 {
 	*timeline = (struct timeline){ .supply.allowed_cpus = 2 };
-	for (int i = 0; scripts[i]; i++)
-		timeline_add_thread(timeline, (struct task_id){ PID, PID + i });
+	for (int i = 0; scripts[i]; i++) {
+		struct thread_history *thread =
+			timeline_add_thread(timeline, (struct task_id){ PID, PID + i });
+
+		if (*scripts[i] == '#')
+			snprintf(thread->name, sizeof(thread->name), "Thread-%d", i % 10);
+	}
 	for (size_t step = 0; step < STEPS; step++) {
 		timeline_advance(timeline, (double)(step + 1) * STEP - STEP / 2);
 		for (size_t i = 0; scripts[i]; i++)
@@ -101,6 +108,22 @@ static void threads_that_take_turns_are_lock_bound(void **state)
 static void a_pool_that_is_fed_one_job_at_a_time_is_not(void **state)
 {
 	expect("cpu-bound", 100, "rccc", "crrrcccccccc", "cccccrrrcccc", "cccccccccrrr");
+	expect("cpu-bound", 100, "j", "rcccc", "crrrrcccccccccc", "ccccccrrrrccccc",
+	       "cccccccccccrrrr");
+}
+
+static void an_unfair_lock_is_a_lock_but_a_slow_producer_is_not(void **state)
+{
+	expect("lock-bound", 72, "j", "#rrrrrrrrrrrrrrrrrccc", "#cccccccccccccccccrcc",
+	       "#ccccccccccccccccccrc", "#cccccccccccccccccccr");
+	expect("cpu-bound", 100, "j", "#r", "#cccccccccccccccccrcc", "#ccccccccccccccccccrc",
+	       "#cccccccccccccccccccr");
+}
+
+static void waiting_for_the_programs_own_socket_counts_only_when_both_ends_do(void **state)
+{
+	expect("cpu-bound", 100, "ruu", "urr", "uuu");
+	expect("io-bound", 75, "ruuu", "uuuu");
 }
 
 static void phases_that_follow_each_other_are_not_a_lock(void **state)
@@ -190,6 +213,8 @@ int main(void)
 		cmocka_unit_test(six_threads_behind_a_mutex_are_lock_bound),
 		cmocka_unit_test(threads_that_take_turns_are_lock_bound),
 		cmocka_unit_test(a_pool_that_is_fed_one_job_at_a_time_is_not),
+		cmocka_unit_test(waiting_for_the_programs_own_socket_counts_only_when_both_ends_do),
+		cmocka_unit_test(an_unfair_lock_is_a_lock_but_a_slow_producer_is_not),
 		cmocka_unit_test(phases_that_follow_each_other_are_not_a_lock),
 		cmocka_unit_test(when_nothing_works_the_wait_counts_once),
 		cmocka_unit_test(kernel_time_beside_io_is_io),
