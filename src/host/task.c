@@ -137,10 +137,16 @@ int task_read_memory(struct task_id id, uint64_t address, void *bytes, size_t si
 
 size_t task_copy_memory(struct task_id id, uint64_t address, void *bytes, size_t size)
 {
-	// NOLINTNEXTLINE(performance-no-int-to-ptr): it is another process's address
-	struct iovec theirs = { (void *)address, size }, ours = { bytes, size };
+	struct iovec theirs = { task_pointer(address), size }, ours = { bytes, size };
 
 	return size ? (size_t)max_of(process_vm_readv(id.tid, &ours, 1, &theirs, 1, 0), 0L) : 0;
+}
+
+int task_write_memory(struct task_id id, uint64_t address, void *bytes, size_t size)
+{
+	struct iovec theirs = { task_pointer(address), size }, ours = { bytes, size };
+
+	return process_vm_writev(id.tid, &ours, 1, &theirs, 1, 0) == (ssize_t)size ? 0 : -EFAULT;
 }
 
 bool task_is_debugged(struct task_id id)

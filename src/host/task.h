@@ -58,6 +58,15 @@ int task_read_memory(struct task_id id, uint64_t address, void *bytes, size_t si
 /* The same for as many of them as are mapped, which it gives. */
 size_t task_copy_memory(struct task_id id, uint64_t address, void *bytes, size_t size);
 
+/* Into memory that the task itself may write. */
+int task_write_memory(struct task_id id, uint64_t address, void *bytes, size_t size);
+
+/* Another process's address, for a structure of the kernel's. */
+static inline void *task_pointer(uint64_t address)
+{
+	return (void *)address; // NOLINT(performance-no-int-to-ptr)
+}
+
 /* Whether a debugger, or anything else but tacho itself, traces the thread. */
 bool task_is_debugged(struct task_id id);
 

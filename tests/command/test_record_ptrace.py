@@ -1,7 +1,6 @@
 """Sampling where perf events are denied, which a seccomp filter does here."""
 
 import os
-import platform
 import shutil
 import signal
 import time
@@ -54,10 +53,10 @@ def runs_on(pid):
     wait_until(lambda: cpu_ns(pid) > before + 20e6)
 
 
-def command_of(recorder):
+def command_of(recorder, name="burn"):
     assert recorder.stdout.readline() == "ready\n"
     children = Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text().split()
-    return next(int(pid) for pid in children if status_of(pid)["Name"] == ["burn"])
+    return next(int(pid) for pid in children if status_of(pid)["Name"] == [name])
 
 
 def test_threads_of_children_are_sampled(denied, perf, program):
@@ -85,11 +84,27 @@ def test_it_attaches(denied, perf, program):
     assert share_in(samples(perf), "burn") > 85
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="calls are repeated on x86-64 only")
 def test_signals_and_system_calls_are_undisturbed(denied, program):
     result = denied("record", "--format", "json", "-F", 4000, program("undisturbed.c"))
     assert result.stdout == "lost signals 0, interrupted calls 0, short reads 0\n"
     assert summary(result.stderr)["sampling"]["samples"] > 10
+
+
+def test_large_transfers_are_whole(denied, perf, program):
+    result = denied("record", "--format", "json", "-g", "-F", 4000, program("transfers.c"), 150)
+    assert result.stdout == "ready\nwrong blocks 0, all sent\n"
+    assert "early" not in notes(summary(result.stderr))
+    assert share_under(samples(perf), "^_start;") > 90
+
+
+def test_a_transfer_outlives_a_killed_recorder(denied, program):
+    with denied.start("record", "-F", 4000, program("transfers.c"), 60000) as recorder:
+        pid = command_of(recorder, "transfers")
+        runs_on(pid)
+        recorder.kill()
+        runs_on(pid)
+        os.kill(pid, signal.SIGTERM)
+        assert recorder.stdout.read() == "wrong blocks 0, all sent\n"
 
 
 def test_job_control_and_fatal_signals_work(denied, program):

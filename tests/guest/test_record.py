@@ -21,7 +21,8 @@ def step(name, command):
 @pytest.fixture(scope="module")
 def files(guest):
     return [guest.program("stacks.c", "-fomit-frame-pointer", "-mbranch-protection=standard"),
-            guest.program("two_loops.c"), guest.program("waits.c")]
+            guest.program("two_loops.c"), guest.program("waits.c"),
+            guest.program("transfers.c"), guest.program("undisturbed.c")]
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +32,8 @@ def boot(guest, files):
         "group": "tacho record --cpi two_loops 100",
         "waits": "tacho record --off-cpu waits",
         "ptrace": "as-nobody tacho record -g stacks thread,callers 20",
+        "transfers": "as-nobody tacho record -F 4000 transfers 300",
+        "undisturbed": "as-nobody tacho record -F 4000 undisturbed",
     }
     scripts = {name: step(name, command) for name, command in steps.items()}
     scripts["ptrace"] = f"chmod 777 /out; {scripts['ptrace']}"
@@ -73,3 +76,9 @@ def test_ptrace_stands_in_on_a_stock_debian(recorded):
     result, found = recorded("ptrace")
     assert "perf_event_paranoid" in notes(result)
     assert share_under(found, "work;callers;(often|seldom);leaf$") > 90
+
+
+def test_ptrace_leaves_system_calls_whole(boot):
+    assert boot.step("transfers").stdout == "ready\nwrong blocks 0, all sent\n"
+    assert boot.step("undisturbed").stdout == (
+        "lost signals 0, interrupted calls 0, short reads 0\n")

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/figure.h"
 #include "capture/capture.h"
+#include "capture/trace/detour.h"
 #include "host/access.h"
 #include "resolve/modules.h"
 
@@ -100,7 +101,11 @@ static bool copy_stack(struct sleeper *sleeper)
 	if (task_read_call(sleeper->id, &before) < 0)
 		return false;
 
-	size_t size = task_copy_memory(sleeper->id, before.stack_pointer, copy, sizeof(copy));
+	struct task_call shown = before;
+
+	detour_look_past(sleeper->id, &shown.instruction, &shown.stack_pointer);
+
+	size_t size = task_copy_memory(sleeper->id, shown.stack_pointer, copy, sizeof(copy));
 
 	if (task_read_call(sleeper->id, &after) < 0 ||
 	    memcmp(&before, &after, sizeof(after)) != 0 ||
@@ -108,7 +113,7 @@ static bool copy_stack(struct sleeper *sleeper)
 		return false;
 	memcpy(sleeper->stack.at, copy, size);
 	sleeper->stack.len = size;
-	sleeper->call = before;
+	sleeper->call = shown;
 	return true;
 }
 

@@ -165,6 +165,14 @@ static void note_tracing(const struct tracer_totals *traced, const struct sample
 		access_explain_ptrace(traced->refused, &why);
 		result_note(result, "Some threads could not be sampled.", why.message, why.remedy);
 	}
+	if (traced->cut_calls)
+		result_note(
+			result,
+			result_printf(result, "Samples may have ended %s system calls early.",
+				      figure_count((double)traced->cut_calls).text),
+			"A stop ends some calls as Ctrl-Z does, and these could not be resumed. "
+			"Most programs then repeat the call.",
+			"Allow perf events, which stop nothing: 'tacho doctor' says how.");
 	if (traced->traced_execs)
 		result_note(
 			result, "A set-user-ID program may have run without its privileges.",

@@ -11,9 +11,10 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "capture/sampling/known.h"
+#include "capture/trace/detour.h"
 #include "capture/trace/family.h"
 #include "capture/trace/pace.h"
-#include "capture/trace/stop.h"
+#include "capture/trace/undo.h"
 
 /* What fits in a record beside the other fields. */
 #define STACK_LIMIT (UINT16_MAX - 511)
@@ -162,9 +163,13 @@ static void sample_and_release(struct tracer *tracer, struct member *member, int
 
 	if (event == PTRACE_EVENT_EXEC)
 		tracer->totals.traced_execs += runs_privileged_program(member->id.pid);
-	if (our_stop && stop_read(member->id, &stop)) {
-		bool redone = stop_undo(&stop);
+	if (our_stop && stop_read(member->id, (int)signal, &stop)) {
+		enum undo undo = undo_stop(&stop);
+		bool redone = undo == UNDO_FROM_START;
 
+		tracer->totals.cut_calls += undo == UNDO_IMPOSSIBLE;
+		detour_look_past(stop.id, &stop.instruction, &stop.stack_pointer);
+		stop_show_at(&stop, stop.instruction, stop.stack_pointer);
 		/* A call that had to be redone was at work, and will not be stopped again soon. */
 		period = claim_period(tracer, member, stop.call != STOP_NO_CALL && !redone);
 		member->peace_ns =

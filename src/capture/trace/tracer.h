@@ -39,6 +39,7 @@ struct tracer_totals {
 	uint64_t run_ns; /* of the threads that it saw */
 	uint64_t lost;
 	uint64_t traced_execs; /* of programs that would have gained privileges */
+	uint64_t cut_calls;    /* that a stop ended early, and that could not be resumed */
 	pid_t refused;	       /* a thread that it was not allowed to stop, or 0 */
 };
 
