@@ -48,6 +48,13 @@ if with_command
     cc.find_library('Zydis'),
     dependency('capstone').partial_dependency(includes: true),
     dependency('threads'),
+    dependency('libdeflate'),
+    dependency('liblzma'),
+    dependency('ncursesw'),
+    dependency('capstone').partial_dependency(includes: true),
+    dependency('libtraceevent'),
+    dependency('libzstd'),
+    dependency('zlib'),
   ]
   command_dependencies = other_dependencies
   foreach package : command_packages

@@ -4,7 +4,9 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/figure.h"
 #include "base/nearest.h"
+#include "stream/tracepoints.h"
 
 #define BINARY_PERCENT_FOR_NOTES 5
 
@@ -29,9 +31,10 @@ enum script_field {
 };
 
 #define BIT(field) (1U << (field))
+#define CODE_FIELDS (BIT(IP) | BIT(SYM) | BIT(SYMOFF) | BIT(DSO))
 #define USUAL_FIELDS                                                                               \
 	(BIT(COMM) | BIT(TID) | BIT(CPU) | BIT(TIME) | BIT(PERIOD) | BIT(EVENT) | BIT(TRACE) |     \
-	 BIT(IP) | BIT(SYM) | BIT(SYMOFF) | BIT(DSO))
+	 CODE_FIELDS)
 
 static const struct {
 	const char *name;
@@ -116,6 +119,7 @@ struct line {
 	const struct sample *sample;
 	const struct perf_event_attr *attr;
 	unsigned int fields;
+	const char *trace; /* a tracepoint's fields, or what was waited on */
 };
 
 static bool shows(const struct line *line, enum script_field field)
@@ -165,7 +169,6 @@ static void print_event(const struct line *line, const char *name)
 {
 	const struct record *record = line->sample->record;
 	bool fine = line->script->options.nanoseconds;
-	const char *wait = sample_wait(line->sample, name);
 
 	if (shows(line, TIME))
 		fprintf(line->out, "%5" PRIu64 ".%0*" PRIu64 ": ", record->time / NS_PER_S,
@@ -176,8 +179,8 @@ static void print_event(const struct line *line, const char *name)
 		print_name(line->out, name, 0);
 		fputs(": ", line->out);
 	}
-	if (shows(line, TRACE) && wait)
-		print_name(line->out, wait, 0);
+	if (shows(line, TRACE) && line->trace)
+		print_name(line->out, line->trace, 0);
 	if (shows(line, ADDR))
 		fprintf(line->out, "%16" PRIx64, record->sample.address);
 	if (shows(line, WEIGHT))
@@ -284,14 +287,57 @@ static void print_sample(const struct line *line, const char *event, const struc
 	fputc('\n', line->out);
 }
 
+static const char *name_kernel_function(void *context, uint64_t *address)
+{
+	struct binary *kernel = symbols_kernel(context, NULL);
+	struct function *function = kernel ? binary_function(kernel, *address) : NULL;
+
+	if (!function)
+		return NULL;
+	*address = function->start;
+	return function_name(kernel, function);
+}
+
+static int decode_tracepoint(struct script *script, struct line *line)
+{
+	const struct modules *modules = &script->resolver->modules;
+
+	if (line->attr->type != PERF_TYPE_TRACEPOINT || !shows(line, TRACE))
+		return 0;
+	if (!script->trace_fields)
+		script->trace_fields = trace_fields_new(
+			modules->recording,
+			(struct kernel_namer){ name_kernel_function, modules->symbols });
+	if (!script->trace_fields)
+		return -ENOMEM;
+	line->trace = trace_fields_text(script->trace_fields, line->sample->record);
+	script->undecoded += !line->trace;
+	return 0;
+}
+
+static unsigned int fields_to_show(const struct script *script, const struct perf_event_attr *attr)
+{
+	const struct script_fields *asked = &script->options.fields;
+	unsigned int usual = asked->replaced ? 0 : USUAL_FIELDS;
+	bool with_stack = script->resolver->with_callers && resolver_has_callers(attr);
+
+	if (attr->type == PERF_TYPE_TRACEPOINT)
+		usual &= ~(BIT(PERIOD) | (with_stack ? 0 : CODE_FIELDS));
+	return (usual | asked->added) & ~asked->removed;
+}
+
 int script_take(void *context, const struct sample *sample)
 {
 	struct script *script = context;
 	const struct recorded_event *events = script->resolver->modules.recording->events.at;
-	const struct script_fields *asked = &script->options.fields;
+	const struct perf_event_attr *attr = &events[sample->record->event].attr;
 	const struct frame *top = stacks_top(&script->resolver->stacks, sample->stack);
-	unsigned int fields =
-		((asked->replaced ? 0 : USUAL_FIELDS) | asked->added) & ~asked->removed;
+	struct line line = { script,
+			     script->out,
+			     sample,
+			     attr,
+			     fields_to_show(script, attr) & fields_present(sample->record->fields),
+			     sample_wait(sample, events[sample->event].name) };
 
 	if (!filter_passes_moment(script->filter, sample->record) ||
 	    !filter_passes_event(script->filter, events[sample->event].name) ||
@@ -302,14 +348,11 @@ int script_take(void *context, const struct sample *sample)
 	struct map_entry *share =
 		map_put(&script->shares, top->module ? (uintptr_t)top->module->binary : 0);
 
-	if (!share)
+	if (!share || decode_tracepoint(script, &line) < 0)
 		return -ENOMEM;
 	share->number++;
 	script->samples++;
-	print_sample(&(struct line){ script, script->out, sample,
-				     &events[sample->record->event].attr,
-				     fields & fields_present(sample->record->fields) },
-		     events[sample->event].name, top);
+	print_sample(&line, events[sample->event].name, top);
 	return ferror(script->out) ? -EIO : 0;
 }
 
@@ -318,9 +361,17 @@ void script_add_notes(const struct script *script, struct result *result)
 	map_for_each(share, &script->shares)
 		if (share->key && share->number * 100 >= script->samples * BINARY_PERCENT_FOR_NOTES)
 			binary_add_notes((const struct binary *)(uintptr_t)share->key, result);
+	if (script->undecoded)
+		result_note(result,
+			    result_printf(result,
+					  "The fields of %s tracepoint samples are not shown.",
+					  figure_count((double)script->undecoded).text),
+			    "The recording lacks their fields or their format, or is damaged.",
+			    "Record again with 'tacho record -e SYSTEM:NAME'.");
 }
 
 void script_free(struct script *script)
 {
 	map_free(&script->shares);
+	trace_fields_free(script->trace_fields);
 }

@@ -32,6 +32,8 @@ struct script {
 	const struct resolver *resolver;
 	uint64_t samples;
 	struct map shares; /* a binary -> the samples that fell in it */
+	struct trace_fields *trace_fields;
+	uint64_t undecoded; /* samples of tracepoints */
 };
 
 /* @context is the script. 0, -ENOMEM, or -EIO once @out has failed. */

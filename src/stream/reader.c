@@ -141,7 +141,7 @@ static int take_with_payload(struct reader *reader, struct cursor *c, uint64_t *
 	if (c->failure || payload > reader->layout.end - reader->at - *size)
 		return end_at_damage(reader, "a trace has an impossible size");
 
-	bool wanted = is_trace && reader->trace_sink.take;
+	bool wanted = !is_trace || reader->trace_sink.take;
 	uint64_t skipped = wanted ? 0 : *size + payload - 1;
 	struct cursor all =
 		window_view(&reader->window, reader->at + skipped, *size + payload - skipped);
@@ -150,12 +150,17 @@ static int take_with_payload(struct reader *reader, struct cursor *c, uint64_t *
 		return end_at_damage(reader, all.failure);
 	*size += payload;
 	if (!wanted) {
-		reader->skipped_trace += is_trace ? payload : 0;
+		reader->skipped_trace += payload;
 		return 0;
 	}
 	record.encoded = (struct span){ all.data, all.size - payload };
 	record.trace = (struct span){ all.data + record.encoded.size, payload };
-	return give_trace(reader, &record, err);
+	if (is_trace)
+		return give_trace(reader, &record, err);
+	return recording_set_feature(&reader->recording, FEATURE_TRACING_DATA, record.trace.bytes,
+				     payload) < 0 ?
+		       error_no_memory(err) :
+		       0;
 }
 
 static inline int take_next(struct reader *reader, struct cursor *c, struct tacho_error *err)

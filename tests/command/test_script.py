@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.toy_profile import toy
+from support import perf_data
+from support.toy_profile import Toy, toy
 
 
 def test_each_sample_has_a_header_its_frames_and_an_empty_line(tacho, workdir):
@@ -31,3 +32,12 @@ def test_mistakes_and_flaws_go_to_standard_error(tacho, workdir):
     assert "No space" in tacho("script", "-o", "/dev/full", status=125).stderr
     (workdir / "perf.data").write_bytes(made.file(finished=False))
     assert "unfinished" in tacho("script").stderr
+
+
+def test_a_tracepoint_without_its_format_is_noted(tacho, workdir):
+    made = Toy(workdir)
+    made.event("sched:sched_switch", perf_data.RAW, kind=2, config=300)
+    made.start()
+    made.run("main", 3, raw=b"\x2c\x01")
+    made.save()
+    assert "fields of 3 tracepoint samples are not shown" in tacho("script").stderr
