@@ -49,6 +49,7 @@ struct capture_request {
 	size_t aux_size;      /* of a buffer for its trace on each CPU: a power of two, or 0 */
 
 	/* Set in any request, these hold for the whole capture. */
+	size_t ring_size; /* of each CPU's buffer: a power of two, or 0 for the usual */
 	bool data_maps;
 	bool switches;
 	bool no_inherit;

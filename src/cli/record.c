@@ -16,6 +16,7 @@ struct arguments {
 	const char *path;
 	uint64_t compression;
 	bool quiet;
+	bool ignored;
 };
 
 #define MAX_COMPRESSION 22
@@ -39,6 +40,10 @@ static const struct option_spec file_options[] = {
 	{ "format", 0, "FORMAT", option_format, AT(summary.format),
 	  "of the summary on standard error: text (the default) or json" },
 	{ "quiet", 'q', NULL, option_flag, AT(quiet), "print no summary" },
+	/* perf's, for what tacho does anyway. */
+	{ "no-buildid-cache", 'N', NULL, option_flag, AT(ignored) },
+	{ "no-bpf-event", 0, NULL, option_flag, AT(ignored) },
+	{ "timestamp", 'T', NULL, option_flag, AT(ignored) },
 	{ NULL },
 };
 

@@ -1,12 +1,16 @@
 #include "cli/sampling.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/error.h"
 
 #define DEFAULT_FREQUENCY 4000
 #define STACK_FREQUENCY 999
+#define LARGEST_RING (1 << 30)
+#define SMALLEST_STACK_RING (128 << 10)
 #define CPI_EVENTS "{cycles,instructions,cache-misses,branch-misses}:S"
 
 struct choice {
@@ -123,6 +127,27 @@ static int option_frequency(void *field, const char *text, struct tacho_error *e
 	return 0;
 }
 
+/* As perf reads it: pages, or bytes with a unit; either is rounded up to a power of two. */
+static int option_ring_size(void *field, const char *text, struct tacho_error *err)
+{
+	static const char units[] = "BKMG";
+	char *end;
+	double number = (double)strtoull(text, &end, 10);
+	const char *unit = *end && !end[1] ? strchr(units, toupper((unsigned char)*end)) : NULL;
+	size_t *size = field;
+
+	if (!isdigit((unsigned char)*text) || number == 0 || (*end && !unit))
+		return error_set(err, EINVAL,
+				 "'%s' is neither a number of pages nor a size such as 16M", text);
+	*size = (size_t)getpagesize();
+	number *= (double)(unit ? (size_t)1 << 10 * (unit - units) : *size);
+	if (number > LARGEST_RING)
+		return error_set(err, ERANGE, "the size can be 1G at most");
+	while ((double)*size < number)
+		*size *= 2;
+	return 0;
+}
+
 #define AT(member) offsetof(struct sampling_options, member)
 
 const struct option_spec sampling_option_specs[] = {
@@ -133,6 +158,8 @@ const struct option_spec sampling_option_specs[] = {
 	{ "tables", 0, "DIR", option_text, AT(each.tables),
 	  "find the names of events in the vendors' tables in DIR" },
 	{ "count", 'c', "N", option_positive, AT(each.period), "take a sample every N events" },
+	{ "mmap-pages", 'm', "SIZE", option_ring_size, AT(each.ring_size),
+	  "of each CPU's buffer for samples: pages, or a size such as 16M" },
 	{ NULL },
 };
 
@@ -187,6 +214,9 @@ int sampling_requests(const struct sampling_options *options, struct capture_req
 		return status;
 	if (request.off_cpu)
 		option_stacks(&request, NULL, err);
+	if (request.ring_size && request.ring_size < SMALLEST_STACK_RING &&
+	    (request.call_graph == CALL_GRAPH_UNWIND || request.call_graph == CALL_GRAPH_DWARF))
+		return error_set(err, EINVAL, "-m must be 128K or more to hold copies of stacks");
 	if (!request.frequency && !request.period) {
 		request.frequency = request.call_graph ? STACK_FREQUENCY : DEFAULT_FREQUENCY;
 		request.default_rate = true;

@@ -1,5 +1,6 @@
 """tacho record, with perf as the reader of its files."""
 
+import mmap
 import os
 import re
 import resource
@@ -177,11 +178,43 @@ def test_it_attaches_while_threads_come_and_go(tacho):
             record(tacho, "-p", workload.pid, "--duration", 0.01)
 
 
-def test_perf_reads_its_tracepoints(tacho, perf):
+@pytest.fixture
+def mount():
+    """Words that run a command with tracefs."""
     mount = ["unshare", "-m", "sh", "-ec", 'mount -t tracefs nodev /sys/kernel/tracing; "$@"', "sh"]
     if process.run(*mount, "test", "-d", "/sys/kernel/tracing/events/sched",
                    status=None).returncode:
         pytest.skip("tracefs cannot be mounted in a namespace of the test's own")
+    return mount
+
+
+@pytest.mark.parametrize("through_pipe", [False, True])
+def test_script_decodes_tracepoints_as_perf_does(tacho, perf, mount, through_pipe):
+    recorder = (["sh", "-c", '"$@" >perf.data', "sh", perf.path, "record", "-o", "-"]
+                if through_pipe else [tacho.path, "record"])
+    process.run(*mount, *recorder, "--no-bpf-event", "-e", "sched:sched_process_exec,kmem:kmalloc",
+                "/bin/true", cwd=tacho.cwd)
+    ours, theirs = (re.findall(r"filename=.*|bytes_req=\d+ bytes_alloc=\d+", tool("script").stdout)
+                    for tool in (tacho, perf))
+    assert ours == theirs
+    assert any(text.startswith("filename=/bin/true pid=") for text in ours)
+
+
+def test_perf_reads_its_tracepoints(tacho, perf, mount):
     process.run(*mount, tacho.path, "record", "-e", "sched:sched_process_e*", "sh", "-c",
                 "/bin/true; exit", cwd=tacho.cwd)
     assert "sched:sched_process_exec: filename=/bin/true" in perf("script").stdout
+
+
+@pytest.mark.parametrize("size, ring", [("3", 4 * mmap.PAGESIZE), ("1m", 1 << 20),
+                                        ("300K", 512 << 10)])
+def test_the_buffers_size_can_be_chosen(tacho, perf_events, size, ring):
+    result = tacho("record", "-N", "-m", size, "sh", "-c", "grep perf_event /proc/$PPID/maps")
+    start, end = result.stdout.split()[0].split("-")
+    assert int(end, 16) - int(start, 16) == ring + mmap.PAGESIZE
+    assert "was cut" not in result.stderr
+
+
+@pytest.mark.parametrize("args", [["0"], ["-1"], ["2G"], ["8MB"], ["64K", "-g"]])
+def test_an_impossible_buffer_is_refused(tacho, args):
+    assert "-m" in tacho("record", "-m", *args, "true", status=2).stderr

@@ -196,7 +196,7 @@ static void note_compromises(const struct sampler *sampler, struct result *resul
 					  figure_count((double)sampler->frequency_limit).text),
 			    "kernel.perf_event_max_sample_rate allows no more.",
 			    "sudo sysctl kernel.perf_event_max_sample_rate=FREQUENCY");
-	if (sampler->ring_size < SAMPLER_RING_SIZE)
+	if (sampler->ring_was_cut)
 		result_note(result,
 			    result_printf(result, "Each CPU's buffer for samples was cut to %s.",
 					  figure_bytes((double)sampler->ring_size).text),

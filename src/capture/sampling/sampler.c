@@ -168,7 +168,16 @@ static int map_rings_of_size(struct sampler *sampler, size_t size)
 	return status;
 }
 
-static int map_rings(struct sampler *sampler, struct tacho_error *err)
+static size_t asked_ring_size(const struct sampler *sampler)
+{
+	size_t size = 0;
+
+	vec_for_each(event, &sampler->events)
+		size = max_of(size, event->request.ring_size);
+	return size;
+}
+
+static size_t usual_ring_size(const struct sampler *sampler)
 {
 	size_t size = SAMPLER_RING_SIZE;
 
@@ -177,12 +186,19 @@ static int map_rings(struct sampler *sampler, struct tacho_error *err)
 			size = STACK_RING_SIZE;
 	while (size > SAMPLER_RING_SIZE && size * sampler->cpus.len > ALL_STACK_RINGS_SIZE)
 		size /= 2;
+	return size;
+}
 
-	int status = map_rings_of_size(sampler, size);
+static int map_rings(struct sampler *sampler, struct tacho_error *err)
+{
+	int status =
+		map_rings_of_size(sampler, asked_ring_size(sampler) ?: usual_ring_size(sampler));
 
 	while ((status == -EPERM || status == -ENOMEM) &&
 	       sampler->ring_size > (size_t)getpagesize())
 		status = map_rings_of_size(sampler, sampler->ring_size / 2);
+	sampler->ring_was_cut =
+		sampler->ring_size < (asked_ring_size(sampler) ?: SAMPLER_RING_SIZE);
 	if (status == 0)
 		return 0;
 	status = error_system(err, -status, "cannot map a buffer for the samples");

@@ -58,6 +58,7 @@ struct sampler {
 	struct names left_out;	      /* optional members of groups */
 	uint64_t frequency_limit;     /* 0 unless it lowered a frequency */
 	size_t ring_size;
+	bool ring_was_cut;
 	bool follows; /* groups are not inherited, and must be opened for each thread */
 	bool traces;  /* nothing is open: ptrace stands in for the first event */
 };
