@@ -205,13 +205,18 @@ static int check_events(const struct playback *playback, struct tacho_error *err
 }
 
 /* A host's name changes with each container, and its kernel with each update, but not both. */
-static bool is_foreign(const struct recording *recording)
+static void judge_origin(const struct recording *recording, struct symbols_options *options)
 {
-	struct utsname here;
+	const char *host = recording->host, *release = recording->kernel_release;
+	struct utsname here = { 0 };
 
-	return recording->host && recording->kernel_release && uname(&here) == 0 &&
-	       !text_equal(recording->host, here.nodename) &&
-	       !text_equal(recording->kernel_release, here.release);
+	uname(&here);
+
+	bool same_host = host && text_equal(host, here.nodename);
+	bool same_release = release && text_equal(release, here.release);
+
+	options->foreign = host && release && !same_host && !same_release;
+	options->doubtful = !same_host || !same_release;
 }
 
 int playback_open(struct playback *playback, struct tacho_error *err)
@@ -227,7 +232,7 @@ int playback_open(struct playback *playback, struct tacho_error *err)
 	if (!text_equal(playback->path, "-") && stat(playback->path, &about) == 0 &&
 	    S_ISREG(about.st_mode))
 		playback->symbols.recording = playback->path;
-	playback->symbols.foreign = is_foreign(reader_recording(playback->reader));
+	judge_origin(reader_recording(playback->reader), &playback->symbols);
 	if (playback->filter.cpus.len && !playback_has(playback, PERF_SAMPLE_CPU)) {
 		error_describe(err, ENODATA, "--cpu: the samples of %s name no CPU",
 			       playback->path);

@@ -117,6 +117,8 @@ int modules_map(struct modules *modules, const struct record *record, struct map
 		module.binary = symbols_file(modules->symbols, map->path, &id,
 					     modules->live ? record->task.pid : 0);
 		mapping->place = map->offset;
+		if (module.binary)
+			binary_expect_inode(module.binary, map->inode);
 	}
 	module.shows_inlined = modules->all_inlined || !is_system_code(record);
 	if (!module.name || !module.binary)

@@ -108,8 +108,8 @@ static int take_sample(struct resolver *resolver, const struct record *record)
 	if (stack < 0)
 		return -ENOMEM;
 	sample.stack = (uint32_t)stack;
-	sample.module = resolver->stacks.latest.module;
-	sample.place = resolver->stacks.latest.place;
+	sample.module = resolver->stacks.latest;
+	sample.stacks = &resolver->stacks;
 	if (record->fields & PERF_SAMPLE_READ && attr->read_format & PERF_FORMAT_ID)
 		return give_members(resolver, &sample, attr);
 	return resolver->sink.take(resolver->sink.context, &sample);

@@ -11,10 +11,16 @@ struct sample {
 	uint64_t period;	     /* of that event */
 	const struct thread *thread;
 	const struct module *module; /* NULL if no known code is at the ip */
-	uint64_t place;		     /* of the ip, in the module's binary */
-	uint32_t stack;		     /* in the resolver's stacks; the ip alone without callers */
-	const struct chain *chain;   /* the addresses of that stack */
+	const struct stacks *stacks;
+	uint32_t stack;		   /* in those; the ip alone without callers */
+	const struct chain *chain; /* the addresses of that stack */
 };
+
+/* Of the ip, in the module's binary. */
+static inline uint64_t sample_place(const struct sample *sample)
+{
+	return stacks_top(sample->stacks, sample->stack)->place;
+}
 
 /* What a sample of the event called @event waited on, borrowed; NULL unless it is off-CPU. */
 const char *sample_wait(const struct sample *sample, const char *event);

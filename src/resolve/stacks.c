@@ -1,6 +1,6 @@
 #include "resolve/stacks.h"
 
-#define SHORTCUT_COUNT (1U << 15)
+#define SHORTCUT_COUNT (1U << 14)
 
 /* Remembers where one link led, which saves searching the maps and two tables. */
 struct stack_shortcut {
@@ -8,7 +8,7 @@ struct stack_shortcut {
 	uint64_t meaning; /* all else that decides the frame */
 	uint32_t caller;
 	uint32_t stack;
-	struct frame frame;
+	const struct module *module;
 };
 
 static const struct space *space_of_link(const struct tasks *tasks, const struct space *user,
@@ -76,10 +76,10 @@ int64_t stacks_intern(struct stacks *stacks, const struct tasks *tasks, const st
 				return found;
 			*shortcut = (struct stack_shortcut){ link->address, meaning, stack,
 							     (uint32_t)found,
-							     *stacks_top(stacks, found) };
+							     stacks_top(stacks, found)->module };
 		}
 		stack = shortcut->stack;
-		stacks->latest = shortcut->frame;
+		stacks->latest = shortcut->module;
 	}
 	return stack;
 }

@@ -47,7 +47,8 @@ struct stacks {
 	struct VEC_OF(struct stack) all;
 	struct map by_parts;
 	struct stack_shortcut *shortcuts;
-	struct frame latest; /* the innermost of the stack that was last interned */
+	const struct module
+		*latest; /* of the innermost frame of the stack that was last interned */
 };
 
 /* The id of the stack with these @count links in a thread of @user, or -ENOMEM. */

@@ -59,7 +59,8 @@ struct kernel_state {
 	struct kernel_identity identity; /* reading the list fills in a missing anchor */
 	int list_fd;
 	bool list_opened;
-	bool moved; /* the list is of another boot than the recording */
+	bool list_is_live; /* and no copy */
+	bool moved;	   /* the list is of another boot than the recording */
 	pthread_t reader;
 	bool reading; /* until @reader is joined, the rest of the binary is its own */
 	_Atomic bool abandoned;
@@ -75,6 +76,7 @@ struct binary {
 	const char *path;   /* of the mapped file, the JIT map or the kernel's symbol list */
 	const char *root;   /* "/proc/PID/root" if the file is a container's, or NULL */
 	struct build_id id; /* as recorded */
+	uint64_t inode;	    /* the same, or 0 */
 
 	/* Read these two through locate.h. */
 	struct elf_file *file;

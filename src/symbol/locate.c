@@ -69,6 +69,31 @@ bool locate_try_file(struct binary *binary, int fd)
 	return true;
 }
 
+void binary_expect_inode(struct binary *binary, uint64_t inode)
+{
+	binary->inode = binary->inode ?: inode;
+}
+
+static bool is_on_every_machine(const char *path)
+{
+	return text_after(path, "/usr/") || text_after(path, "/lib") || text_after(path, "/bin/") ||
+	       text_after(path, "/sbin/");
+}
+
+static bool may_be_another(const struct binary *binary)
+{
+	const struct symbols_options *options = &binary->store->options;
+	struct stat here;
+
+	if (options->symfs[0] || binary->id.size)
+		return false;
+	if (options->foreign || !options->doubtful)
+		return options->foreign;
+	if (!binary->inode)
+		return is_on_every_machine(binary->path);
+	return stat(binary->path, &here) == 0 && here.st_ino != binary->inode;
+}
+
 static enum trouble find_mapped_file(struct binary *binary)
 {
 	const struct symbols_options *options = &binary->store->options;
@@ -81,7 +106,7 @@ static enum trouble find_mapped_file(struct binary *binary)
 			return TROUBLE_OTHER_VDSO;
 		return locate_try_file(binary, elf_open_vdso()) ? TROUBLE_NONE : TROUBLE_OTHER_VDSO;
 	}
-	if (options->foreign && !options->symfs[0] && !binary->id.size)
+	if (may_be_another(binary))
 		return TROUBLE_FOREIGN;
 	if (locate_try_file(binary, open_path("%s%s", options->symfs, binary->path)))
 		return TROUBLE_NONE;

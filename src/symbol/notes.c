@@ -23,7 +23,7 @@ static const struct explanation {
 	},
 	[TROUBLE_FOREIGN] = {
 		"function names",
-		"the recording is of another machine, and has no build id to tell if the file here is the same",
+		"the recording may be of another machine, and has no build id to tell if the file here is the same",
 		BRING_THE_FILES,
 	},
 	[TROUBLE_STRIPPED] = {

@@ -1,5 +1,7 @@
 #include "symbol/ranges.h"
 
+#include <stdbool.h>
+
 #include "base/macros.h"
 
 static int compare_ranges(const void *first, const void *second)
@@ -13,9 +15,26 @@ static int compare_ranges(const void *first, const void *second)
 	return compare_numbers(a->rank, b->rank);
 }
 
+/* Sorts by insertion, and gives up once that has taken more moves than there are ranges. */
+static bool sort_if_nearly_sorted(struct ranges *ranges)
+{
+	size_t moves = 0;
+
+	for (size_t i = 1; i < ranges->len && moves <= ranges->len; i++) {
+		struct range range = ranges->at[i];
+		size_t to = i;
+
+		for (; to > 0 && compare_ranges(&ranges->at[to - 1], &range) > 0; to--, moves++)
+			ranges->at[to] = ranges->at[to - 1];
+		ranges->at[to] = range;
+	}
+	return moves <= ranges->len;
+}
+
 void ranges_sort(struct ranges *ranges)
 {
-	vec_sort(ranges, compare_ranges);
+	if (!sort_if_nearly_sorted(ranges))
+		vec_sort(ranges, compare_ranges);
 }
 
 /* Follows the links from @position, which is 1 + an index, to a range that ends after @address. */

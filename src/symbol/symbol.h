@@ -24,6 +24,7 @@ struct symbols_options {
 	const char *kallsyms;  /* a copy of the recorded machine's /proc/kallsyms */
 	const char *recording; /* the perf.data being read, whose packed files come first */
 	bool foreign;	 /* it is of another machine, so files here count only by their build ids */
+	bool doubtful;	 /* it may be of another machine, so they count by their inodes too */
 	bool debuginfod; /* fetch what is missing from the servers in DEBUGINFOD_URLS */
 };
 
@@ -42,6 +43,9 @@ DEFINE_RELEASE(struct symbols, symbols_free)
  */
 struct binary *symbols_file(struct symbols *symbols, const char *path, const struct build_id *id,
 			    pid_t pid);
+
+/* Tells what stands in for a missing build id, before any lookup. */
+void binary_expect_inode(struct binary *binary, uint64_t inode);
 
 /* The code that @pid generated in anonymous memory (perf-PID.map). Places are addresses. */
 struct binary *symbols_jit(struct symbols *symbols, pid_t pid);

@@ -2,7 +2,9 @@
 
 import json
 import random
+import re
 import struct
+from pathlib import Path
 
 import pytest
 
@@ -166,3 +168,26 @@ def test_the_recorders_own_account_is_repeated(tacho):
     (tacho.cwd / "perf.data").write_bytes(made.pipe())
     text = tacho("report").stdout
     assert "standing for 40.0%" in text and "Kernel code was not sampled" in text
+
+
+@pytest.mark.parametrize("args, named", [([], False), (["--symfs", "/"], True)])
+def test_an_unknown_machines_library_is_not_taken_for_ours(tacho, workdir, args, named):
+    maps = Path("/proc/self/maps").read_text()
+    libc = re.search(r"/\S*/libc\.so\.6", maps)[0]
+    made = perf_data.Recording()
+    made.event("cycles")
+    made.map(7, libc, 0x10000000, 1 << 20)
+    made.sample(7, 0x10000000 + 0x80000)
+    (workdir / "perf.data").write_bytes(made.file())
+    result = tacho.json("report", *args)
+    assert bool(result["profile"][0]["symbol"]) == named
+
+
+def test_an_unknown_machines_kernel_is_not_taken_for_ours(tacho, workdir):
+    start = perf_data.KERNEL_START + 0x1000  # where no kernel starts
+    made = perf_data.Recording()
+    made.event("cycles")
+    made.map(-1, "[kernel.kallsyms]_stext", start, 1 << 24, start, misc=perf_data.KERNEL)
+    made.sample(7, start + 0x300000)
+    (workdir / "perf.data").write_bytes(made.file())
+    assert tacho.json("report")["profile"][0]["symbol"] is None

@@ -1,5 +1,6 @@
 #include "analysis/profile/trust.h"
 
+#include "analysis/profile/naming.h"
 #include "base/figure.h"
 
 #define BINARY_PERCENT_FOR_NOTES 5.0
@@ -32,8 +33,13 @@ struct frame_facts {
 	bool starts_threads;
 };
 
-static struct frame_facts facts_of(const struct frame *frame)
+static struct frame_facts facts_of(const struct profile *profile, const struct frame *frame)
 {
+	/* What shows only lines reads no symbols, and names a sample by giving its line. */
+	if (!(profile->key_bits & KEY_BIT(PROFILE_SYMBOL)) && profile->key_bits & LINE_KEYS &&
+	    !profile->options.with_callers && !profile->options.tree)
+		return (struct frame_facts){ .named = frame_source(frame) };
+
 	const struct function *function = frame_function(frame);
 	const char *name = function ? function->linkage : NULL;
 
@@ -95,7 +101,7 @@ int trust_judge(struct profile *profile, struct result *result)
 	if (!facts || !verdicts)
 		return -ENOMEM;
 	for (size_t i = 0; i < stacks->frames.items.len; i++)
-		facts[i] = facts_of(stacks_frame(stacks, i));
+		facts[i] = facts_of(profile, stacks_frame(stacks, i));
 	for (size_t id = STACK_NONE + 1; id < stacks->all.len; id++) {
 		struct stack stack = stacks->all.at[id];
 

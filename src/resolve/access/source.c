@@ -166,7 +166,7 @@ static int take_time(struct access_source *source, const struct sample *sample)
 	}
 
 	const struct interruption *at =
-		interruption_at(&source->sites, sample->module, sample->place);
+		interruption_at(&source->sites, sample->module, sample_place(sample));
 
 	if (!at)
 		return -ENOMEM;
@@ -182,11 +182,11 @@ static int take_time(struct access_source *source, const struct sample *sample)
 		find_address(at, &registers, &access);
 	if (at->in_helper && site->op == MEMORY_ATOMIC)
 		site = access_site_of_call(&source->sites, site,
-					   sample->place +
+					   sample_place(sample) +
 						   (registers.value[ARM64_LINK] - access.ip) -
 						   site->insn->length);
 	site->stalls++;
-	access.ip -= sample->place - site->place;
+	access.ip -= sample_place(sample) - site->place;
 	access.op = site->op;
 	return wanted ? deliver(source, site, &access) : 0;
 }
@@ -205,7 +205,7 @@ static int take_precise(struct access_source *source, const struct sample *sampl
 	bool decodable = (record->misc & PERF_RECORD_MISC_EXACT_IP) && !record_in_kernel(record);
 	struct access_site *site =
 		access_site_at(&source->sites, sample->module,
-			       sample->module ? sample->place : access.ip, decodable);
+			       sample->module ? sample_place(sample) : access.ip, decodable);
 
 	if (!site || find_since(source, USUAL_INTERVAL_NS, &access) < 0)
 		return -ENOMEM;

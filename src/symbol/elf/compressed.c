@@ -28,6 +28,16 @@ static bool unpack(const GElf_Chdr *header, const void *from, size_t size, void 
 	return done;
 }
 
+/* Of the mapped file, which is not read there again. */
+static void release_pages(const Elf_Data *data)
+{
+	size_t page = (size_t)getpagesize(), before = -(uintptr_t)data->d_buf % page;
+
+	if (data->d_size > before)
+		madvise((char *)data->d_buf + before, (data->d_size - before) / page * page,
+			MADV_DONTNEED);
+}
+
 /* Changes libelf's copy of the section, not the file. */
 static bool unpack_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header, struct arena *arena)
 {
@@ -44,6 +54,7 @@ static bool unpack_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header, struct
 	if (!data || !bytes ||
 	    !unpack(&compression, (char *)data->d_buf + skipped, data->d_size - skipped, bytes))
 		return false;
+	release_pages(data);
 	data->d_buf = bytes;
 	data->d_size = header->sh_size = compression.ch_size;
 	data->d_type = ELF_T_BYTE;

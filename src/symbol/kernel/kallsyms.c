@@ -41,8 +41,10 @@ static bool is_boundary(const struct kernel_symbol *symbol)
 /* The padding before a function, and the marks around a group of functions or of instructions. */
 static bool is_marker(const char *name)
 {
-	return name[0] == '$' || text_after(name, "__pfx_") ||
-	       (name[0] == '_' && (strstr(name, "_text_start") || strstr(name, "_text_end")));
+	if (name[0] != '_')
+		return name[0] == '$';
+	return text_after(name, "__pfx_") || text_after(name, "__cfi_") ||
+	       strstr(name, "_text_start") || strstr(name, "_text_end");
 }
 
 /* *@module is the last module's name, which its many symbols share. */
@@ -115,6 +117,12 @@ static int read_list(struct binary *binary, FILE *list)
 		if (add_symbol(binary, &symbol, &module) < 0)
 			return -ENOMEM;
 	}
+	/* With nothing else to know the running kernel by, only its address shows it is the one. */
+	if (shift && binary->kernel.list_is_live && !recorded->id.size && !recorded->release) {
+		vec_free(&binary->functions);
+		binary->names_trouble = TROUBLE_OTHER_KERNEL;
+		return 0;
+	}
 	binary->kernel.moved = shift != 0;
 	if (shift)
 		move_to_recorded_boot(&binary->functions, shift);
@@ -134,8 +142,8 @@ int kallsyms_open(struct binary *kernel)
 
 	if (packed >= 0)
 		return packed;
-	return kernel_is_running(&kernel->kernel.identity) ? host_open(HOST_PROC, "kallsyms") :
-							     -ESRCH;
+	kernel->kernel.list_is_live = kernel_is_running(&kernel->kernel.identity);
+	return kernel->kernel.list_is_live ? host_open(HOST_PROC, "kallsyms") : -ESRCH;
 }
 
 int kallsyms_read(struct binary *binary, int fd)

@@ -49,7 +49,9 @@ struct binary *kernel_image(struct binary *binary, uint64_t *place)
 {
 	struct kernel_state *kernel = &binary->kernel;
 
-	binary_function(binary, *place); /* the list says where the running kernel lies */
+	/* The list says where the running kernel lies, if the recording does not. */
+	if (kernel->list_opened || !kernel->identity.anchor_address)
+		binary_function(binary, *place);
 	if (!kernel->image_sought)
 		find_image(binary);
 	return kernel->image &&
