@@ -43,6 +43,7 @@ model_files = files(
   'metrics/memory/arm.json',
   'metrics/memory/crestmont.json',
   'metrics/memory/e-core.json',
+  'metrics/memory/epyc-fabric.json',
   'metrics/memory/golden-cove.json',
   'metrics/memory/haswell.json',
   'metrics/memory/intel.json',

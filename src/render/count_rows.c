@@ -62,7 +62,7 @@ struct place_name count_row_place(const struct row *row)
 {
 	static const struct {
 		const char *key, *prefix;
-	} parts[] = { { "cpu", "CPU" }, { "node", "N" }, { "socket", "S" },
+	} parts[] = { { "cpu", "CPU" }, { "node", "N" }, { "numa_node", "N" }, { "socket", "S" },
 		      { "die", "D" },	{ "core", "C" }, { "tid", "" } };
 	struct place_name name;
 

@@ -1,6 +1,7 @@
 #include "render/topdown_rows.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -35,4 +36,15 @@ bool topdown_row_shown(const struct row *row, const struct render_options *optio
 {
 	return options->verbose || !row_text(row, "parent") || row_flag(row, "over_threshold") ||
 	       row_flag(row, "requested");
+}
+
+struct place_name topdown_row_place(const struct row *row)
+{
+	struct place_name place = count_row_place(row);
+	size_t used = strlen(place.text);
+
+	if (row_text(row, "pmu"))
+		snprintf(place.text + used, sizeof(place.text) - used, "%s%s", used ? "-" : "",
+			 row_text(row, "pmu"));
+	return place;
 }

@@ -12,3 +12,6 @@ const struct row *topdown_find_row(const struct row_span *tree, const char *key,
 
 /* Level 1, the nodes over their thresholds, and those asked for. */
 bool topdown_row_shown(const struct row *row, const struct render_options *options);
+
+/* "S0-cpu_atom": on a hybrid CPU, a socket or a thread has a tree for each type of core. */
+struct place_name topdown_row_place(const struct row *row);

@@ -1,7 +1,9 @@
 /* `topdown -x`: the columns of toplev's CSV, for the scripts that read it. */
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "render/topdown_rows.h"
 
 #define DEEPEST_PATH 16
@@ -40,11 +42,6 @@ static void append_path(char *path, size_t size, const struct row_span *tree, co
 	snprintf(path + used, size - used, "%s%s", used ? "." : "", row_text(row, "node") ?: "");
 }
 
-static bool has_place(const struct row *row)
-{
-	return count_row_place(row).text[0] || row_text(row, "pmu");
-}
-
 static void put_header(struct line line, const struct row *row)
 {
 	static const char *const titles[] = { "Area",	     "Value",	   "Unit",
@@ -53,7 +50,7 @@ static void put_header(struct line line, const struct row *row)
 
 	if (row_field(row, "time"))
 		put_text(&line, "Timestamp");
-	if (has_place(row))
+	if (topdown_row_place(row).text[0])
 		put_text(&line, "CPUs");
 	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
 		put_text(&line, titles[i]);
@@ -63,19 +60,19 @@ static void put_header(struct line line, const struct row *row)
 static void put_row(struct line line, const char *area, const struct row *row,
 		    const struct render_options *options)
 {
-	struct place_name place = count_row_place(row);
-	bool is_node = row_field(row, "node");
+	struct place_name place = topdown_row_place(row);
+	bool is_node = row_text(row, "node");
 	const char *unit = row_flag(row, "over_threshold") ? "%" : "% <";
 
 	if (row_field(row, "time"))
 		put_number(&line, row_number(row, "time"), 9);
-	if (has_place(row))
-		put_text(&line, place.text[0] ? place.text : row_text(row, "pmu"));
+	if (place.text[0])
+		put_text(&line, place.text);
 	put_text(&line, area);
 	put_number(&line, row_number(row, is_node ? "percent" : "value"), is_node ? 1 : 2);
 	put_text(&line, is_node ? unit : row_text(row, "unit"));
 	put_text(&line, options->no_descriptions ? "" : row_text(row, "description"));
-	put_text(&line, "");
+	put_text(&line, row_text(row, "sample_event"));
 	put_text(&line, "");
 	put_number(&line, row_number(row, "running_percent"), 1);
 	put_text(&line, row_flag(row, "bottleneck") ? "<==" : "");
@@ -83,10 +80,29 @@ static void put_row(struct line line, const char *area, const struct row *row,
 	fputc('\n', line.out);
 }
 
+/* A comment, which stays one line and one cell. */
+static void put_note(const struct line *line, const struct row *note)
+{
+	static const char *const parts[][2] = { { "summary", "# " },
+						{ "cause", " Cause: " },
+						{ "remedy", ". Remedy: " } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		const char *text = row_text(note, parts[i][0]) ?: "";
+
+		fputs(*text || !i ? parts[i][1] : "", line->out);
+		for (; *text; text++)
+			if (!iscntrl((unsigned char)*text) && !text_after(text, line->separator))
+				fputc(*text, line->out);
+	}
+	fputc('\n', line->out);
+}
+
 static int render_toplev(const struct result *result, const struct render_options *options,
 			 FILE *out, struct tacho_error *err)
 {
 	const struct table *metrics = result_find_table(result, "metrics");
+	const struct table *notes = result_find_table(result, "notes");
 	const struct row *first =
 		table_row(result_find_table(result, "topdown"), 0) ?: table_row(metrics, 0);
 	struct line line = { out, options->separator };
@@ -106,6 +122,8 @@ static int render_toplev(const struct result *result, const struct render_option
 	for (size_t i = 0; i < table_length(metrics); i++)
 		put_row(line, row_text(table_row(metrics, i), "name"), table_row(metrics, i),
 			options);
+	for (size_t i = 0; i < table_length(notes); i++)
+		put_note(&line, table_row(notes, i));
 	return 0;
 }
 

@@ -1,5 +1,7 @@
 """`tacho mem stat`, on simulated machines whose rates are given here, in events a nanosecond."""
 
+import os
+
 import pytest
 
 from support.tables import write_files
@@ -40,6 +42,36 @@ def test_bandwidth_by_channel_node_and_socket(sim, machine, channels):
         assert row["bytes_per_second"] == pytest.approx(1.5 * row["read_bytes_per_second"], rel=0.1)
     assert values(result)["dram_bandwidth"] * 1e6 == pytest.approx(
         sum(row["bytes_per_second"] for row in result["memory_channels"]))
+
+
+def test_two_sockets_are_counted_apart(sim):
+    if os.cpu_count() < 2:
+        pytest.skip("each socket needs a CPU")
+    tacho = sim("sapphire-rapids", "no-smt", files={
+        "sys/devices/system/cpu/cpu1/topology/physical_package_id": 1,
+        **{f"sys/bus/event_source/devices/uncore_imc_{n}/cpumask": "0-1" for n in range(8)}},
+        pmus={"cpu": {"rates": HEALTHY | {"0xed3": 0.001, "0xfd3": 0.004}}})
+    result = tacho.json("mem stat", *WATCH)
+    assert {row["socket"]: row["read_bytes_per_second"] for row in result["memory_sockets"]
+            } == pytest.approx({0: 8 * 1.28e9, 1: 8 * 1.28e9}, rel=0.3)
+    assert len(result["memory_channels"]) == 16
+    assert values(result)["cross_socket_share"] == pytest.approx(25, abs=1)
+
+
+@pytest.mark.parametrize("signature", ["0x830f10", "0xa00f11"], ids=["rome", "milan"])
+def test_older_epycs_have_only_an_estimated_total(sim, signature):
+    codes = ["0x3807", "0x3847", "0x3887", "0x38c7"]
+    fabric = {"type": 14, "driver": "uncore", "cpus_file": "cpumask", "counters": "0-3",
+              "sysfs": {"format": {"event": "config:0-7,32-35,59-60", "umask": "config:8-15"}},
+              "rates": {hex(int(code, 0) | high << 32): 0.01 for code in codes for high in (0, 1)}}
+    tacho = sim("zen4", cpuid={"leaves": {"0x1": [signature]}},
+                pmus={"amd_umc_": None, "amd_df": fabric})
+    result = tacho.json("mem stat", *WATCH)
+    assert values(result)["dram_bandwidth"] == pytest.approx(8 * 640, rel=0.3)
+    [socket] = result["memory_sockets"]
+    assert (socket["read_bytes_per_second"], socket["quality"]) == (None, "estimated")
+    assert "Estimated" in tacho("mem", "stat", *WATCH).stdout
+    assert "total" in tacho("mem", "stat", "-I", "100", *WATCH).stdout
 
 
 def test_kunpengs_uncore_gives_l3_and_the_crossings(sim):

@@ -7,6 +7,7 @@ import pytest
 from support import host
 from support.command import Command
 from support.paths import BUILD
+from support.tables import intel_tree
 
 pytestmark = pytest.mark.usefixtures("unprivileged_perf_events")
 
@@ -139,6 +140,15 @@ def test_a_regions_hardware_counts_give_its_cpi(sim):
                               BUILD / "tests/programs/library/marked-sim", "spins")
     cpi, = (row for row in result["metrics"] if row.get("region") and row["name"] == "cpi")
     assert cpi["value"] == pytest.approx(1.25, rel=0.05)
+
+
+def test_the_library_counts_a_tables_event(sim, workdir):
+    tacho = sim("skylake-sp", pmus={"cpu": {"rates": {"0xc4": 1, "0xc0": 4}}})
+    result = tacho.json("stat", "-e", "A.B,instructions",
+                        BUILD / "tests/programs/library/marked-sim", "spins",
+                        env={"TACHO_TABLES": intel_tree(workdir / "tables")})
+    counts = {row["event"]: row["value"] for row in result["counters"] if row.get("region")}
+    assert counts["A.B"] / counts["instructions"] == pytest.approx(0.25, rel=0.05)
 
 
 def test_the_example_counts_alike_on_one_cpu_and_on_many(built, workdir):

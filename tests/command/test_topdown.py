@@ -95,6 +95,43 @@ def test_a_vm_with_fewer_counters_gets_smaller_groups(sim, burn):
     assert not refused(tacho)
 
 
+# The same shares from the general counters, with three fixed counters in CPUID or no sysfs events.
+PLAIN_SLOTS = {"0x1a4": 24, "0x19c": 4.8, "0x2a4": 7.2, "0x2c2": 9.6, "0x600019c": 0.6,
+               "0x8a4": 1.92, "0x10a4": 6, "0x1c2": 1.2, "0x400": 0, "0x8000": 0}
+GUESTS = [{"cpuid": {"leaves": {"0xa": ["0x8300002", 0, 0, "0x603"]}},
+           "pmus": {"cpu": {"rates": PLAIN_SLOTS}}},
+          {"pmus": {"cpu": {"rates": PLAIN_SLOTS,
+                            "sysfs": {"events": {"topdown-retiring": None, "slots": None}}}}}]
+
+
+@pytest.mark.parametrize("guest", GUESTS, ids=["cpuid", "sysfs"])
+def test_a_vm_without_the_slots_counter_uses_general_ones(sim, burn, guest):
+    tacho = sim("sapphire-rapids", **guest)
+    assert percents(tacho.json("topdown", burn, 20)) == pytest.approx(INTEL_TREE, abs=1)
+    assert not refused(tacho)
+    count, analyse = tacho("topdown", "--print-perf-command", burn, 20).stdout.splitlines()
+    tacho(*shlex.split(count)[1:])
+    result = sim("vm-no-pmu").json(*shlex.split(analyse.removeprefix("# then: tacho ")))
+    assert percents(result) == pytest.approx(INTEL_TREE, abs=1)
+
+
+def test_a_hidden_slots_counter_is_not_counted_as_zero(sim):
+    result = sim("sapphire-rapids", **GUESTS[1]).json("stat", "-e", "cycles,TOPDOWN.SLOTS", "true")
+    assert result["counters"][1]["quality"] == "unsupported"
+
+
+@pytest.mark.parametrize("tables", [LINUX, INTEL], ids=["linux", "intel"])
+def test_the_vendors_trees_do_without_the_slots_counter_too(sim, shared, burn, tables):
+    result = sim("sapphire-rapids", **GUESTS[0]).json("topdown", "--tables", tables, burn, 20)
+    assert percents(result) == pytest.approx(INTEL_TREE, abs=1)
+
+
+@pytest.mark.parametrize("turn_ms, named", [(1, True), (100, False)])
+def test_the_margin_follows_the_kernels_turns(sim, burn, turn_ms, named):
+    tacho = sim("zen4", pmus={"cpu": {"sysfs": {"perf_event_mux_interval_ms": turn_ms}}})
+    assert bool(bottlenecks(tacho.json("topdown", burn, 100))) == named
+
+
 def test_the_bottleneck_is_marked_and_explained(sim, burn):
     tacho = sim("sapphire-rapids")
     result = tacho.json("topdown", burn, 20)
@@ -215,7 +252,19 @@ def test_x_writes_toplevs_columns(sim, burn):
     rows = list(csv.DictReader(lines, delimiter=";"))
     row = next(row for row in rows if row["Bottleneck"] == "<==")
     assert row["Area"] == "Backend_Bound.Memory_Bound" and abs(float(row["Value"]) - 25) < 1
+    assert row["Sample"] == "MEM_LOAD_RETIRED.L2_MISS"
     assert all(float(row["Timestamp"]) > 0 for row in rows)
+
+
+def test_x_says_why_there_is_no_verdict(sim, burn):
+    tacho = sim("zen4", pmus={"cpu": {"rates": {"0x100001ea0": 12.6}}})
+    last = tacho("topdown", "-x,", burn, 20).stderr.splitlines()[-1]
+    assert last.startswith("# No bottleneck") and "adds up to 1" in last and "," not in last
+
+
+def test_x_keeps_the_core_types_of_a_socket_apart(sim, whole_cpus):
+    text = sim("alder-lake")("topdown", "-x,", "--per-socket", "--duration", 0.05).stdout
+    assert {"S0-cpu_core", "S0-cpu_atom"} <= {line.split(",")[0] for line in text.splitlines()}
 
 
 @pytest.mark.parametrize("machine, pmu, code, event", [
@@ -243,7 +292,8 @@ def test_locate_finds_the_slow_loads_with_spe(sim, program, machine, parts):
                       culprit={"accesses": [{"weight": 300}]})
     result = sim(machine, *parts, functions=script).json("topdown", "--locate", workload, 30)
     assert result["located"]["precise"]
-    assert [row["symbol"] for row in result["profile"]] == ["culprit"]
+    found = [row["symbol"] for row in result["profile"]]
+    assert found[0] == "culprit" and "innocent" not in found
 
 
 def test_locate_says_when_it_cannot_be_precise(sim, program):
@@ -285,6 +335,7 @@ def test_denied_counters_stop_it_before_the_command(sim):
     ("-l0 true", 2, "-l"),
     ("--user --kernel true", 2, "exclude each other"),
     ("--locate -I 100 true", 2, "several runs"),
+    ("--locate -x, true", 2, "no columns"),
     ("--drilldown -a", 2, "--duration"),
     ("-i counts.csv true", 2, "-i"),
     ("./missing", 127, "missing"),

@@ -101,6 +101,28 @@ def test_intervals_stay_apart_and_an_idle_one_has_no_numbers(analyse):
     assert not result["notes"]
 
 
+def test_numa_nodes_stay_apart(tacho, analyse):
+    result = analyse(lines(ZEN_COUNTS, "N0,8,") + lines({**ZEN_COUNTS, "ex_ret_ops": 600}, "N1,8,"))
+    assert {row["numa_node"]: row["percent"] for row in result["topdown"]
+            if row["node"] == "retiring"} == pytest.approx({0: 25, 1: 10})
+    assert "\nN1,retiring,10.0," in tacho("topdown", "-i", "counts.csv", "-x,", *ZEN).stdout
+
+
+@pytest.mark.parametrize("cpu, width", [("0x410fd8e0", 5), ("0x410fd841", 10)])
+def test_neoverse_3_has_arms_two_levels(analyse, cpu, width):
+    """The codes and formulas are those of Arm's telemetry specifications."""
+    slots = {"r3d": 500, "r3e": 250, "r3f": 750}
+    others = {"r11": 1000, "r3a": 80, "r3b": 100, "r8162": 50, "r23": 200, "r8158": 50,
+              "r8160": 150, "r24": 400, "r8164": 320, "r816a": 80}
+    result = analyse(lines({name: n * width for name, n in slots.items()} | others), "--cpu-id", cpu)
+    assert percents(result) == pytest.approx({
+        "frontend_bound": 20, "bad_speculation": 10, "backend_bound": 50, "retiring": 20,
+        "frontend_mem_bound": 25, "frontend_core_bound": 75,
+        "backend_mem_bound": 80, "backend_core_bound": 20})
+    assert [(row["node"], round(row["percent"])) for row in result["findings"]] == [
+        ("backend_mem_bound", 40)]
+
+
 @pytest.mark.parametrize("change", [
     lambda text: text.replace("\n", "\r\n"), lambda text: "\ufeff" + text,
     lambda text: text.replace(",", ";"), lambda text: text.replace(",", "\t"), str.upper,

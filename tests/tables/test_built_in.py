@@ -28,6 +28,18 @@ def test_each_cpu_has_its_levels_and_nothing_missing(cpu, levels):
         assert {"frontend_stalled_cycles", "backend_stalled_cycles"} <= {r["name"] for r in rows}
 
 
+def test_skymont_has_two_levels():
+    nodes = metrics("tree", "GenuineIntel-6-BD", pmu="cpu_atom", counts={
+        "cpu_atom/event=0x3c/": 1000, "cpu_atom/event=0x71,umask=0x72/": 2000})
+    assert nodes["ifetch_latency"]["value"] == 25
+
+
+def test_haswell_does_not_inherit_sandy_bridges_l2_codes():
+    found = events("GenuineIntel-6-3C", ["L2_RQSTS.ALL_DEMAND_DATA_RD",
+                                         "L2_RQSTS.DEMAND_DATA_RD_HIT"])
+    assert [event["config"] for event in found.values()] == [0xe124, 0xc124]
+
+
 def test_every_model_file_is_used():
     folder = ROOT / "models/metrics"
     index = json.loads((folder / "cpus.json").read_text())

@@ -162,3 +162,17 @@ def test_variables_name_files_that_come_before_the_cache(tmp_path):
     assert metrics("tree", SKYLAKE, env=env)["frontend_bound"]["events"][0]["config"] == 0x11
     with pytest.raises(TableError, match="OFFCORE is 'nowhere', which is no file"):
         spec(SKYLAKE, "A.B", env={"OFFCORE": "nowhere"})
+
+
+def test_a_formula_that_can_do_without_a_retire_latency_is_an_estimate(tmp_path):
+    names = ("A.B", "A.B:retire_latency")
+    intel = intel_tree(tmp_path / "intel", metrics=[
+        intel_metric("guarded", "a * b if ( b > = 0 ) else a * 7", *names),
+        intel_metric("bare", "a * b", *names)])
+    linux = linux_tree(tmp_path / "linux", LINUX_RECORDS[:1] + [
+        {"MetricName": "guarded", "MetricExpr": "a.b * cpu@a.b@R if 0 < cpu@a.b@R else a.b * 7"},
+        {"MetricName": "bare", "MetricExpr": "a.b * cpu@a.b@R"}])
+    for cpu, tables in ((SKYLAKE, intel), (ZEN4, linux)):
+        found = metrics("metrics", cpu, tables, counts={"A.B": 3})
+        assert (found["guarded"]["value"], found["guarded"]["quality"]) == (21, "estimated")
+        assert "retire latency" in found["bare"]["missing"]

@@ -53,7 +53,9 @@ export function sourceLine(row) {
   return row.file ? `${row.file.split("/").pop()}${row.line ? `:${row.line}` : ""}` : null;
 }
 
-const SCOPE_KEYS = ["run", "cgroup", "region", "socket", "die", "core", "cpu", "tid", "pmu"];
+const SCOPE_KEYS = [
+  "run", "cgroup", "region", "numa_node", "socket", "die", "core", "cpu", "tid", "pmu",
+];
 
 /**
  * What a row of counts is split by, other than time: "cpu 3"; or "".

@@ -4,10 +4,10 @@
 #include "base/error.h"
 #include "capture/take.h"
 
-/* A file does not say how it was counted, but on older Intel cores its events show it. */
+/* A file does not say how it was counted, but on Intel cores its events show it. */
 static const struct way {
-	bool threads_apart, no_any_thread;
-} ways[] = { { false, false }, { true, false }, { true, true } };
+	bool threads_apart, no_any_thread, no_perf_metrics;
+} ways[] = { { false }, { true }, { true, true }, { .no_perf_metrics = true } };
 
 static int open_prepared(const struct topdown_options *options, struct topdown **topdown,
 			 struct tacho_error *err)
@@ -75,6 +75,7 @@ static int open_best_way(const struct topdown_options *given, const struct tally
 
 		options.tables.threads_apart = ways[i].threads_apart;
 		options.tables.no_any_thread = ways[i].no_any_thread;
+		options.tables.no_perf_metrics = ways[i].no_perf_metrics;
 
 		int status = open_prepared(&options, &topdown, err) ?:
 				     try_fit(topdown, tally, &fit, err);
@@ -85,7 +86,7 @@ static int open_best_way(const struct topdown_options *given, const struct tally
 			options.tables.smt = TABLES_SMT_ON;
 			continue;
 		}
-		i = fit.level_1_lacks && tables_smt(topdown->tables) ? i + 1 : ARRAY_SIZE(ways);
+		i = fit.level_1_lacks ? i + 1 : ARRAY_SIZE(ways);
 		if (fit.metrics > most) {
 			if (*best)
 				topdown_free(*best);
@@ -109,8 +110,6 @@ int topdown_import(const struct topdown_options *options, const struct tallies *
 
 	if (!tallies->len)
 		return error_set(err, ENODATA, "it has no counts");
-	if (tallies->at[0].scope.split == SPLIT_NODE)
-		return error_set(err, ENOTSUP, "top-down cannot be split by NUMA node");
 
 	int status = open_best_way(options, tallies->at, &topdown, err);
 

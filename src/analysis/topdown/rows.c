@@ -66,10 +66,25 @@ static void fill_row(const struct topdown *topdown, const struct node *node, str
 			     advice_text(&topdown->advice, metric, "means") ?: metric->description);
 }
 
+/* The first that the tables name. A broken one is for --locate to report. */
+static const char *sample_event(struct topdown *topdown, struct node *node)
+{
+	auto_vec struct table_events events = { 0 };
+
+	if (!node->sample_event) {
+		metric_locate_events(topdown->tables, node->metric, &events, NULL);
+		node->sample_event = events.len ? events.at[0]->name : "";
+	}
+	return *node->sample_event ? node->sample_event : NULL;
+}
+
 /* A deep node may be counted in other units, and exceed the stall that it explains. */
 static double cost_of(const struct node *node)
 {
-	return fmin(node_percent(node), node->parent ? cost_of(node->parent) : 100);
+	double above = node->parent ? cost_of(node->parent) : 100;
+
+	return strstr(node->metric->groups, "PartOfParent") ? node_percent(node) * above / 100 :
+							      fmin(node_percent(node), above);
 }
 
 static void add_tree(struct topdown *topdown, struct tree *tree, const struct tally *label,
@@ -85,7 +100,12 @@ static void add_tree(struct topdown *topdown, struct tree *tree, const struct ta
 		struct row *row = table_add_row(result_table(result, "topdown"));
 
 		label_row(topdown, tree, label, row);
+		/* Here "node" is the tree's. */
+		if (label->scope.split == SPLIT_NODE)
+			row_set_real(row, "numa_node", row_number(row, "node"));
 		fill_row(topdown, node, row);
+		if (row_flag(row, "over_threshold"))
+			row_set_text(row, "sample_event", sample_event(topdown, node));
 		node->ever_measured |= present;
 		if (!present && !tree->idle)
 			note_lack(node);

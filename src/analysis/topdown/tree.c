@@ -2,6 +2,8 @@
 #include "analysis/topdown/tree.h"
 
 #include "base/error.h"
+#include "host/files.h"
+#include "host/pmu.h"
 
 /* Depth first, as a tree is read. There is room for all, so no node moves. */
 static void add_children(struct tree *tree, const struct metric_list *metrics, struct node *parent)
@@ -129,6 +131,20 @@ static int want_node(struct topdown *topdown, const struct node *node, struct me
 	return status < 0 ? error_no_memory(err) : 0;
 }
 
+/* Every core PMU starts with the kernel's tick. 0 if it is not known. */
+static int64_t read_turn_ms(void)
+{
+	auto_call(pmus_free) struct pmus pmus = { 0 };
+	const struct pmu_list *cores = pmus_cores(&pmus);
+	int64_t ms = 0;
+
+	if (cores && cores->len)
+		host_read_number(&ms, HOST_SYS,
+				 "bus/event_source/devices/%s/perf_event_mux_interval_ms",
+				 cores->at[0]->name);
+	return ms;
+}
+
 int topdown_plan(struct topdown *topdown, const struct plan_options *options, struct plan *plan,
 		 struct tacho_error *err)
 {
@@ -136,6 +152,7 @@ int topdown_plan(struct topdown *topdown, const struct plan_options *options, st
 	int status = 0;
 
 	vec_for_each(tree, &topdown->trees) {
+		tree->turn_ms = options->live ? read_turn_ms() : 0;
 		vec_for_each(node, &tree->nodes)
 			if (node->chosen && !node->settled)
 				status = status ?: want_node(topdown, node, &metrics, err);

@@ -9,8 +9,9 @@ struct node {
 	struct metric *metric;
 	struct node *parent;
 	bool chosen;
-	bool named;   /* by --nodes, so it is shown whatever its value */
-	bool settled; /* by an earlier run of --drilldown */
+	bool named;		  /* by --nodes, so it is shown whatever its value */
+	bool settled;		  /* by an earlier run of --drilldown */
+	const char *sample_event; /* its name; "" if it has none, NULL until first asked for */
 
 	/* Of the last evaluation. */
 	struct value value, over;
@@ -29,9 +30,10 @@ struct tree {
 	const struct core_type *core;
 	struct VEC_OF(struct node) nodes; /* each before its children */
 	struct metric_list stalls;	  /* in place of nodes, if the CPU has no method */
-	double running_ns;		  /* how long the target was on these cores */
-	bool idle;			  /* in the last evaluation, nothing ran on them */
-	struct tacho_error doubt;	  /* why that names no bottleneck, or no deeper one */
+	int64_t turn_ms;   /* for which the kernel leaves a group on the counters; 0 if unknown */
+	double running_ns; /* how long the target was on these cores */
+	bool idle;	   /* in the last evaluation, nothing ran on them */
+	struct tacho_error doubt; /* why that names no bottleneck, or no deeper one */
 	size_t periods, doubted_periods;
 	struct tacho_error first_doubt;
 };

@@ -11,8 +11,8 @@
 /* For a node whose table gives it none. */
 #define DEFAULT_THRESHOLD 15
 
-/* The kernel gives the counters to the next groups at every tick, which is at most this long. */
-#define TURN_NS (4 * NS_PER_MS)
+/* For counts from elsewhere: how long a group keeps the counters, at the usual 250 Hz. */
+#define USUAL_TURN_MS 4
 #define SPREAD 30 /* in points, of a share from turn to turn in a program with strong phases */
 #define LEAST_MARGIN 2
 #define UNKNOWN_MARGIN 5
@@ -82,10 +82,11 @@ static bool level_1_holds(struct tree *tree)
 }
 
 /* How far off, in points, multiplexing may have left a node: the standard error of its turns. */
-static double margin(const struct node *node)
+static double margin(const struct tree *tree, const struct node *node)
 {
 	double unseen = fmax(1 - node->basis.running_percent / 100, 0);
-	double error = SPREAD * sqrt(unseen * TURN_NS / node->basis.running_ns);
+	double turn_ns = (double)(tree->turn_ms > 0 ? tree->turn_ms : USUAL_TURN_MS) * NS_PER_MS;
+	double error = SPREAD * sqrt(unseen * turn_ns / node->basis.running_ns);
 
 	if (node->value.quality == QUALITY_MEASURED)
 		return 0;
@@ -109,8 +110,8 @@ static bool lead_is_certain(struct tree *tree, const struct node *leader)
 {
 	const struct node *second = leader_under(tree, leader->parent, leader);
 
-	if (!second ||
-	    leader->value.number - second->value.number >= fmax(margin(leader), margin(second)))
+	if (!second || leader->value.number - second->value.number >=
+			       fmax(margin(tree, leader), margin(tree, second)))
 		return true;
 	error_describe(
 		&tree->doubt, EAGAIN,

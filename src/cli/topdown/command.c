@@ -112,6 +112,8 @@ static const char *find_conflict(const struct topdown_arguments *a, bool has_com
 		return "--user and --kernel exclude each other; the default is both";
 	if (a->render.separator && (a->output.format || !*a->render.separator))
 		return "-x needs a separator, and cannot be combined with --format";
+	if (a->render.separator && a->locate)
+		return "-x has no columns for what --locate finds; use --format json";
 	if (a->interval_ms > LONGEST_INTERVAL_MS)
 		return "-I may be a day at most";
 	if (reruns && (a->interval_ms || a->per_thread || a->print_command))

@@ -14,6 +14,7 @@ struct compiler {
 	const struct core_type *core;
 	struct formula *formula;
 	const struct record *record; /* whose text is being parsed */
+	const char *word;	     /* in that text, being resolved */
 	struct map steps;	     /* from each record that was taken in to its result */
 	unsigned int depth;
 	bool blamed; /* the failure already names its file */
@@ -148,6 +149,23 @@ static int input(struct compiler *c, const struct table_event *event)
 	return why ? formula_missing(c->formula, why) : formula_input(c->formula, event);
 }
 
+/* The built-in formula that does without @event, under whichever name; or NULL. */
+static const struct record *find_stand_in(struct compiler *c, const struct table_event *event)
+{
+	struct shelf *shelf = built_in_shelf(c->tables);
+
+	vec_for_each(record, &shelf->metrics) {
+		const struct table_event *replaced;
+
+		if (!(*record)->replaced && record_field(*record, "StandsIn") &&
+		    cores_find(c->tables, (*record)->role) == c->core &&
+		    events_find(c->tables, shelf, (*record)->name, c->core, &replaced, NULL) == 0 &&
+		    replaced == event)
+			return *record;
+	}
+	return NULL;
+}
+
 static int count_of(struct compiler *c, const char *name, struct tacho_error *err)
 {
 	const struct table_event *event;
@@ -155,15 +173,14 @@ static int count_of(struct compiler *c, const char *name, struct tacho_error *er
 
 	if (found <= 0)
 		return found ?: missing(c, "no table has the event %s", name);
-	if (!event->any_thread)
+	if (!event->any_thread && !event_is_hidden(c->tables, event))
 		return input(c, event);
 
-	/* The built-in model may know how to do with one thread's events. */
-	const struct record *stand_in = shelf_find(built_in_shelf(c->tables), name, true, NULL);
+	const struct record *stand_in = find_stand_in(c, event);
 
 	if (stand_in && !in_progress(c, stand_in))
 		return take_in(c, stand_in, err);
-	if (c->tables->options.no_any_thread)
+	if (event->any_thread && c->tables->options.no_any_thread)
 		return missing(c, "%s counts a core's other thread, which needs root", name);
 	return input(c, event);
 }
@@ -192,6 +209,16 @@ static int one_unit_of(struct compiler *c, const char *name, struct tacho_error 
 			      times(c, units, constant(c, "num_packages")));
 }
 
+/* Some formulas test the latency, and have a typical cost for when it is not known. */
+static bool tests_latency(const struct compiler *c)
+{
+	char test[256];
+
+	snprintf(test, sizeof(test), record_is_intel(c->record) ? "if ( %s > = 0 )" : "if 0 < %s",
+		 c->word);
+	return strstr(record_text(c->record, formula_key(c->record)), test);
+}
+
 static int latency_of(struct compiler *c, const char *name, struct tacho_error *err)
 {
 	vec_for_each(shelf, &c->tables->shelves) {
@@ -204,6 +231,8 @@ static int latency_of(struct compiler *c, const char *name, struct tacho_error *
 		if (!isnan(cycles))
 			return formula_estimate(c->formula, formula_constant(c->formula, cycles));
 	}
+	if (tests_latency(c))
+		return formula_estimate(c->formula, formula_constant(c->formula, -1));
 	return missing(c, "no table has the retire latency of %s", name);
 }
 
@@ -301,6 +330,7 @@ static int resolve(void *context, const char *function, const char *name, struct
 {
 	struct compiler *c = context;
 
+	c->word = name;
 	if (text_equal(name, "#NA"))
 		return formula_missing(c->formula, METRIC_UNDEFINED);
 	if (record_is_intel(c->record))

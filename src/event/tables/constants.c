@@ -78,6 +78,7 @@ int constants_set(struct tables *tables, const struct tables_options *options,
 		if (status < 0)
 			return status;
 	}
+	tables->options.no_perf_metrics |= given(tables, "perf_metrics") == 0;
 	if (options->smt != TABLES_SMT_AUTO)
 		tables->smt = options->smt == TABLES_SMT_ON;
 	else if (!isnan(given(tables, "smt_on")))

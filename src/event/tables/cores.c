@@ -7,6 +7,8 @@
 #include "host/kernel.h"
 
 #define CPUID_PERFORMANCE_MONITORING 0xa
+#define FIXED_COUNT_MASK 0x1f
+#define SLOTS_COUNTER 3
 
 DEFINE_RELEASE(struct json_object, json_object_put)
 
@@ -129,6 +131,22 @@ static void ask_for_counters(struct tables *tables)
 		tables->cores.at[0]->counters = (uint8_t)(registers[0] >> 8);
 }
 
+/* An older kernel lists these events even where a hypervisor hides their counter. */
+static bool lacks_perf_metrics(struct tables *tables)
+{
+	const struct core_type *core = tables->cores.at[0];
+	struct pmu_event event;
+	uint32_t registers[4];
+
+	if (core->fixed_counters <= SLOTS_COUNTER || !pmus_find(&tables->pmus, core->pmu))
+		return false;
+	if (pmu_find_event(core->pmu, "topdown-retiring", &event) < 0)
+		return true;
+	return tables->cores.len == 1 && kernel_cpuid(CPUID_PERFORMANCE_MONITORING, 0, registers) &&
+	       (registers[3] & FIXED_COUNT_MASK) <= SLOTS_COUNTER &&
+	       !(registers[2] >> SLOTS_COUNTER & 1);
+}
+
 static int add_model(struct tables *tables, const struct json_object *model)
 {
 	struct json_object *cores = json_object_object_get(model, "cores");
@@ -139,6 +157,7 @@ static int add_model(struct tables *tables, const struct json_object *model)
 	if (status == 0 && !tables->foreign) {
 		status = keep_present_cores(tables);
 		ask_for_counters(tables);
+		tables->options.no_perf_metrics |= lacks_perf_metrics(tables);
 	}
 	return status ?: add_slots(tables, model);
 }

@@ -57,6 +57,13 @@ int events_find(struct tables *tables, struct shelf *first, const char *spelling
 		const struct core_type *core, const struct table_event **event,
 		struct tacho_error *err);
 
+/* Its code would open all the same, and count nothing. */
+static inline bool event_is_hidden(const struct tables *tables, const struct table_event *event)
+{
+	return tables->options.no_perf_metrics &&
+	       (event->role == ROLE_SLOTS || event->role == ROLE_SLOTS_SHARE);
+}
+
 /* Why this machine's kernel cannot be asked for @event; NULL if it can, or for another machine. */
 const char *events_why_absent(struct tables *tables, const struct table_event *event);
 

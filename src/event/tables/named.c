@@ -14,15 +14,15 @@ static int open_once(const struct event_list *list, void **state, struct tacho_e
 	return status;
 }
 
-static int visit_event(const struct table_event *event, const struct record *record,
-		       const char *name, const struct event_visitor *visitor,
-		       struct tacho_error *err)
+static int visit_event(const struct tables *tables, const struct table_event *event,
+		       const struct record *record, const char *name,
+		       const struct event_visitor *visitor, struct tacho_error *err)
 {
 	const char *scaled = record_text(record, "ScaleUnit");
 	struct event_definition definition = {
 		.name = name,
 		.pmu = event->pmu,
-		.terms = event->terms,
+		.terms = event_is_hidden(tables, event) ? NULL : event->terms,
 		.description = record_text(record, "BriefDescription") ?:
 				       record_text(record, "PublicDescription"),
 		.topic = event->core ? "core" : "uncore",
@@ -68,8 +68,8 @@ static int find(struct event_list *list, void **state, const char *name,
 			continue;
 		}
 		if (status == 0)
-			status = visit_event(event, best_record(tables, name, core->role), name,
-					     visitor, err);
+			status = visit_event(tables, event, best_record(tables, name, core->role),
+					     name, visitor, err);
 		previous = event;
 	}
 	return status;
@@ -92,7 +92,7 @@ static int list_record(struct tables *tables, const struct record *record,
 
 	const struct table_event *event = encoding_finish(tables, &encoding, record->name);
 
-	return event ? visit_event(event, record, record->name, visitor, err) :
+	return event ? visit_event(tables, event, record, record->name, visitor, err) :
 		       error_no_memory(err);
 }
 

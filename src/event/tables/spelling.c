@@ -221,6 +221,8 @@ const char *events_why_absent(struct tables *tables, const struct table_event *e
 	auto_event_list struct event_list list = { 0 };
 	struct tacho_error why;
 
+	if (event_is_hidden(tables, event))
+		return "this machine's hypervisor or kernel does not offer the slots counter";
 	if (tables->foreign || !event->pmu || (event->core && !event->extra))
 		return NULL;
 	pmus_match(&tables->pmus, event->pmu, &pmus);

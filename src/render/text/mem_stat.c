@@ -26,8 +26,8 @@ static const struct level {
 struct period {
 	const struct table *metrics;
 	size_t first, end;
-	const char *pmu;		      /* the type of core being shown, on a hybrid CPU */
-	bool scaled, machine_wide, user_only; /* of any figure that was shown */
+	const char *pmu; /* the type of core being shown, on a hybrid CPU */
+	bool scaled, estimated, machine_wide, user_only; /* of any figure that was shown */
 };
 
 static double figure_of(struct period *period, const char *prefix, const char *suffix)
@@ -43,6 +43,7 @@ static double figure_of(struct period *period, const char *prefix, const char *s
 		    (pmu && period->pmu && !text_equal(pmu, period->pmu)))
 			continue;
 		period->scaled |= row_quality(row) == QUALITY_SCALED;
+		period->estimated |= row_quality(row) == QUALITY_ESTIMATED;
 		period->machine_wide |= row_flag(row, "machine_wide");
 		period->user_only |= row_flag(row, "user_only");
 		return row_number(row, "value");
@@ -67,6 +68,7 @@ static void print_caveats(struct screen *screen, struct period *period, const ch
 		const char *text;
 	} caveats[] = {
 		{ period->scaled, "Scaled: the events took turns on the counters." },
+		{ period->estimated, "Estimated: the vendor calls these counts approximate." },
 		{ period->user_only, "User space only." },
 		{ period->machine_wide, whose },
 	};
@@ -77,7 +79,7 @@ static void print_caveats(struct screen *screen, struct period *period, const ch
 		screen_space(screen, 2);
 		screen_wrap(screen, STYLE_FAINT, 2, caveats[i].text);
 	}
-	period->scaled = period->machine_wide = period->user_only = false;
+	period->scaled = period->estimated = period->machine_wide = period->user_only = false;
 }
 
 static void print_caches(struct screen *screen, struct period *period)
@@ -129,10 +131,10 @@ static void print_shares(struct screen *screen, struct period *period)
 }
 
 static void print_rates(struct screen *screen, enum style style, const char *label, double read,
-			double write)
+			double write, double both)
 {
 	struct figure rates[] = { figure_fixed(read / 1e9, 2), figure_fixed(write / 1e9, 2),
-				  figure_fixed((read + write) / 1e9, 2) };
+				  figure_fixed(both / 1e9, 2) };
 
 	print_cells(screen, style, label,
 		    (const char *[]){ rates[0].text, rates[1].text, rates[2].text }, 3);
@@ -156,7 +158,8 @@ static void print_places(struct screen *screen, const struct table *places, size
 			snprintf(label, sizeof(label), "Socket %.0f", socket);
 		print_rates(screen, channel ? STYLE_FAINT : STYLE_PLAIN, label,
 			    row_number(row, "read_bytes_per_second"),
-			    row_number(row, "write_bytes_per_second"));
+			    row_number(row, "write_bytes_per_second"),
+			    row_number(row, "bytes_per_second"));
 	}
 }
 
@@ -165,12 +168,13 @@ static void print_memory(struct screen *screen, const struct result *result, str
 	const struct table *sockets = result_find_table(result, "memory_sockets");
 	double read = figure_of(period, "dram_read_bandwidth", "") * 1e6;
 	double write = figure_of(period, "dram_write_bandwidth", "") * 1e6;
+	double both = figure_of(period, "dram_bandwidth", "") * 1e6;
 
-	if (isnan(read) && isnan(write))
+	if (isnan(read) && isnan(write) && isnan(both))
 		return;
 	screen_heading(screen, "Memory, in GB/s");
 	print_cells(screen, STYLE_FAINT, "", (const char *[]){ "read", "write", "total" }, 3);
-	print_rates(screen, STYLE_STRONG, "All", read, write);
+	print_rates(screen, STYLE_STRONG, "All", read, write, both);
 	print_places(screen, sockets, 1);
 	print_places(screen, result_find_table(result, "memory_nodes"), table_length(sockets));
 	print_places(screen, result_find_table(result, "memory_channels"), 1);
@@ -196,7 +200,13 @@ static void print_total(struct screen *screen, const struct result *result, stru
 	print_memory(screen, result, period);
 }
 
-static void print_series_titles(struct screen *screen)
+static bool has_only_total(struct period *period)
+{
+	return isnan(figure_of(period, "dram_read_bandwidth", "")) &&
+	       !isnan(figure_of(period, "dram_bandwidth", ""));
+}
+
+static void print_series_titles(struct screen *screen, bool only_total)
 {
 	screen_move_to(screen, PLACE_WIDTH + 4);
 	screen_text(screen, STYLE_HEADING, "misses in 1,000 instructions (~ scaled)");
@@ -207,7 +217,7 @@ static void print_series_titles(struct screen *screen)
 	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
 		screen_cell(screen, STYLE_FAINT, FIT_RIGHT, SERIES_WIDTH, levels[i].brief);
 	screen_cell(screen, STYLE_FAINT, FIT_RIGHT, SERIES_WIDTH, "read");
-	screen_cell(screen, STYLE_FAINT, FIT_RIGHT, SERIES_WIDTH, "write");
+	screen_cell(screen, STYLE_FAINT, FIT_RIGHT, SERIES_WIDTH, only_total ? "total" : "write");
 	screen_end_line(screen);
 }
 
@@ -215,6 +225,7 @@ static void print_series_line(struct screen *screen, struct period *period)
 {
 	const struct row *label = table_row(period->metrics, period->first);
 	double time = row_number(label, "time");
+	const char *last = has_only_total(period) ? "dram_bandwidth" : "dram_write_bandwidth";
 	char place[128];
 
 	snprintf(place, sizeof(place), "%s %s", isnan(time) ? "" : figure_fixed(time, 3).text,
@@ -226,8 +237,8 @@ static void print_series_line(struct screen *screen, struct period *period)
 	screen_cell(screen, STYLE_PLAIN, FIT_RIGHT, SERIES_WIDTH,
 		    figure_fixed(figure_of(period, "dram_read_bandwidth", "") / 1e3, 2).text);
 	screen_cell(screen, STYLE_PLAIN, FIT_RIGHT, SERIES_WIDTH,
-		    figure_fixed(figure_of(period, "dram_write_bandwidth", "") / 1e3, 2).text);
-	screen_text(screen, STYLE_FAINT, period->scaled ? " ~" : "");
+		    figure_fixed(figure_of(period, last, "") / 1e3, 2).text);
+	screen_text(screen, STYLE_FAINT, period->scaled || period->estimated ? " ~" : "");
 	screen_end_line(screen);
 }
 
@@ -259,7 +270,7 @@ void view_mem_stat(struct screen *screen, const struct result *result,
 			continue;
 		}
 		if (!first && !options->continued)
-			print_series_titles(screen);
+			print_series_titles(screen, has_only_total(&period));
 		print_series_line(screen, &period);
 	}
 	section_findings(screen, result, 0);

@@ -154,7 +154,7 @@ static void draw_stack(struct screen *screen, const struct row_span *tree, int w
 
 static void draw_labels(struct screen *screen, const struct row *row, bool titles)
 {
-	struct place_name place = count_row_place(row);
+	struct place_name place = topdown_row_place(row);
 	enum style style = titles ? STYLE_FAINT : STYLE_PLAIN;
 
 	if (row_field(row, "time")) {
@@ -162,7 +162,7 @@ static void draw_labels(struct screen *screen, const struct row *row, bool title
 			    titles ? "Time" : figure_fixed(row_number(row, "time"), 3).text);
 		screen_space(screen, 1);
 	}
-	if (place.text[0]) {
+	if (count_row_place(row).text[0]) {
 		screen_cell(screen, style, FIT_PATH, row_field(row, "comm") ? 22 : 11,
 			    titles ? "" : place.text);
 		screen_space(screen, 1);

@@ -7,7 +7,7 @@
 #define BYTES_PER_MB 1e6
 
 struct rates {
-	struct value read, write; /* in MB/s */
+	struct value read, write, both; /* in MB/s; some controllers count only the last */
 };
 
 struct channel {
@@ -57,7 +57,8 @@ static int add_channel(const struct metric_set *dram, const struct tally *tally,
 	struct channel channel = { first->pmu,
 				   topology_place(tally->scope.cpu),
 				   { rate_of(dram, &measured, "dram_read_bandwidth"),
-				     rate_of(dram, &measured, "dram_write_bandwidth") },
+				     rate_of(dram, &measured, "dram_write_bandwidth"),
+				     rate_of(dram, &measured, "dram_bandwidth") },
 				   first->machine_wide };
 
 	return status ?: vec_push(channels, channel);
@@ -72,14 +73,13 @@ static struct row *add_rates(struct result *result, const char *table, double ti
 			     struct rates rates)
 {
 	struct row *row = table_add_row(result_table(result, table));
-	struct value both = value_sum(rates.read, rates.write);
 
 	if (!isnan(time))
 		row_set_real(row, "time", time);
 	set_rate(row, "read_bytes_per_second", rates.read);
 	set_rate(row, "write_bytes_per_second", rates.write);
-	set_rate(row, "bytes_per_second", both);
-	row_set_text(row, "quality", quality_name(both.quality));
+	set_rate(row, "bytes_per_second", rates.both);
+	row_set_text(row, "quality", quality_name(rates.both.quality));
 	return row;
 }
 
@@ -105,6 +105,7 @@ static struct rates sum_group(const struct channels *channels, enum grouping gro
 			continue;
 		sum.read = value_sum(sum.read, channel->rates.read);
 		sum.write = value_sum(sum.write, channel->rates.write);
+		sum.both = value_sum(sum.both, channel->rates.both);
 	}
 	return sum;
 }
@@ -157,7 +158,7 @@ static int add_rows(const struct channels *channels, double time, struct result 
 
 	add_total(result, "dram_read_bandwidth", all.read, time, machine_wide);
 	add_total(result, "dram_write_bandwidth", all.write, time, machine_wide);
-	add_total(result, "dram_bandwidth", value_sum(all.read, all.write), time, machine_wide);
+	add_total(result, "dram_bandwidth", all.both, time, machine_wide);
 	vec_for_each(socket, &sockets)
 		row_set_integer(add_rates(result, "memory_sockets", time,
 					  sum_group(channels, BY_SOCKET, *socket)),
