@@ -11,7 +11,7 @@
 #else
 #define OWN_LINE
 #endif
-#define PACKETS 40000000
+#define PACKETS 30000000
 
 struct traffic {
 	OWN_LINE atomic_long received;

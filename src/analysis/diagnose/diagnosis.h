@@ -13,7 +13,7 @@
 struct diagnosis;
 
 /* @target must outlive it. */
-int diagnosis_open(struct target *target, struct diagnosis **diagnosis, struct tacho_error *err);
+int diagnosis_open(struct target *target, struct diagnosis **opened, struct tacho_error *err);
 
 /* Observes for a moment. 1 while the run goes on, 0 once it has ended, or a negative errno. */
 int diagnosis_wait(struct diagnosis *diagnosis, struct tacho_error *err);

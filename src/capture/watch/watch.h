@@ -11,7 +11,7 @@
 struct watch;
 
 /* The target must not be CPUs. */
-int watch_open(const struct target *target, struct watch **watch, struct tacho_error *err);
+int watch_open(const struct target *target, struct watch **opened, struct tacho_error *err);
 
 /* Takes the first look. Call it just before target_start(). */
 int watch_start(struct watch *watch, struct tacho_error *err);

@@ -124,7 +124,7 @@ static double tsc_rate(void)
 	const char *at = strchr(cpu.name, '@'), *unit = NULL;
 	double rate = at ? formula_read_number(at + 1, &unit) : 0;
 
-	return rate > 0 && text_after(unit, "GHz") ? rate * 1e9 : NAN;
+	return unit && rate > 0 && text_after(unit, "GHz") ? rate * 1e9 : NAN;
 }
 
 static double count_pmus(struct tables *tables, const char *family)

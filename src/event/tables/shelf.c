@@ -221,12 +221,11 @@ static int add_matrix(struct shelf *shelf, const struct table_file *file, struct
 	if (json_length(rows) > ROWS_LIMIT)
 		return error_set(err, EBADMSG, "%s: it has more than %d requests and responses",
 				 file->path, ROWS_LIMIT);
-	json_for_each(response, rows) if ((uint16_t)matrix_bits(response, "MATRIX_RESPONSE"))
-		shift = REQUEST_BITS;
-	json_for_each(request, rows)
-	{
-		json_for_each(response, rows)
-		{
+	json_for_each(response, rows)
+		if ((uint16_t)matrix_bits(response, "MATRIX_RESPONSE"))
+			shift = REQUEST_BITS;
+	json_for_each(request, rows) {
+		json_for_each(response, rows) {
 			uint64_t low = matrix_bits(request, "MATRIX_REQUEST");
 			uint64_t high = matrix_bits(response, "MATRIX_RESPONSE") << shift;
 

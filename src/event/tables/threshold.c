@@ -27,8 +27,9 @@ static int resolve(void *context, const char *function, const char *name, struct
 	const struct threshold *t = context;
 	struct formula *formula = &t->body->threshold;
 
-	json_for_each(alias, t->aliases) if (text_equal(json_text(alias, "Alias") ?: "", name))
-		name = json_text(alias, "Value") ?: name;
+	json_for_each(alias, t->aliases)
+		if (text_equal(json_text(alias, "Alias") ?: "", name))
+			name = json_text(alias, "Value") ?: name;
 
 	struct record *record = function ? NULL : metric_sibling(&t->body->metric, name);
 
