@@ -41,10 +41,11 @@ void tally_substitute(struct tally *tally, const char *event, struct value value
 			continue;
 		count->value = (struct value){ value.number, count->value.unit, value.quality };
 		count->source = source;
-		count->running_ns = NAN;
 		count->running_percent = 100;
 		count->user_only = false;
-		count->gap = (struct gap){ 0 };
+		/* The cause of the refusal is then why it is only an estimate. */
+		if (value.quality != QUALITY_ESTIMATED || wanted.type != PERF_TYPE_SOFTWARE)
+			count->gap = (struct gap){ 0 };
 	}
 }
 

@@ -8,7 +8,7 @@
 #include "host/pmu.h"
 
 #define EVENT_SEE_LIST "'tacho list' shows the events of this machine"
-#define EVENT_MODIFIERS "ukhGHIDeWpPS"
+#define EVENT_MODIFIERS "ukhGHIDeWpPSb"
 #define EVENT_SOURCES_LIMIT 4
 
 /* An attr.type that no kernel has, for the times that tacho takes itself. */

@@ -2,6 +2,9 @@
 #include <json-c/json.h>
 #include <math.h>
 
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "base/intern.h"
 #include "base/text.h"
 #include "render/count_rows.h"
 #include "render/render.h"
@@ -15,6 +18,8 @@ struct line {
 	char event[256];
 	double metric; /* NAN if there is none */
 	const char *metric_unit;
+	double running_ns;
+	bool repeated; /* then it has the field of the spread, with or without a value */
 };
 
 /* Scripts know a metric by these words. */
@@ -55,7 +60,12 @@ static void find_metric(const struct count_block *block, struct line *line)
 	line->metric_unit = isnan(line->metric) ? "" : rates[step];
 }
 
-static struct line line_of(const struct count_block *block, const struct row *row)
+static double number_or(const struct row *row, const char *key, double otherwise)
+{
+	return isnan(row_number(row, key)) ? otherwise : row_number(row, key);
+}
+
+static struct line line_of(const struct count_block *block, const struct row *row, bool repeated)
 {
 	const char *event = row_text(row, "event") ?: "", *pmu = row_text(row, "pmu");
 	struct value value = row_value(row);
@@ -70,13 +80,12 @@ static struct line line_of(const struct count_block *block, const struct row *ro
 		 has_letters		     ? "u" :
 					       ":u",
 		 pmu ? " [" : "", pmu ?: "", pmu ? "]" : "");
+	/* perf gives the events that are times as their own run time. */
+	line.running_ns = number_or(row, "running_ns",
+				    !line.absence && text_equal(line.unit, "ns") ? line.value : 0);
+	line.repeated = repeated || row_field(row, "spread_percent");
 	find_metric(block, &line);
 	return line;
-}
-
-static double number_or(const struct row *row, const char *key, double otherwise)
-{
-	return isnan(row_number(row, key)) ? otherwise : row_number(row, key);
 }
 
 /* The layout has no quoting, so a name must not be able to end its field or its line. */
@@ -120,9 +129,9 @@ static void write_separated(FILE *out, const struct line *line, const char *sepa
 		fputs(separator, out);
 		write_name(out, row_text(row, "cgroup"), separator);
 	}
-	if (row_field(row, "spread_percent"))
-		fprintf(out, "%s%.2f%%", separator, row_number(row, "spread_percent"));
-	fprintf(out, "%s%.0f%s%.2f%s", separator, number_or(row, "running_ns", 0), separator,
+	if (line->repeated)
+		fprintf(out, "%s%.2f%%", separator, number_or(row, "spread_percent", 0));
+	fprintf(out, "%s%.0f%s%.2f%s", separator, line->running_ns, separator,
 		number_or(row, "running_percent", 100), separator);
 	if (!isnan(line->metric))
 		fprintf(out, "%.3f", line->metric);
@@ -187,42 +196,95 @@ static void write_json(FILE *out, const struct line *line, const char *separator
 		fputs(", ", out);
 		write_json_text(out, "cgroup", row_text(row, "cgroup"));
 	}
-	if (row_field(row, "spread_percent"))
+	if (line->repeated)
 		fprintf(out, ", \"variance\" : %.2f", number_or(row, "spread_percent", 0));
 	fprintf(out,
 		", \"event-runtime\" : %.0f, \"pcnt-running\" : %.2f, \"metric-value\" : %f, "
 		"\"metric-unit\" : \"%s\"}\n",
-		number_or(row, "running_ns", 0), number_or(row, "running_percent", 100),
+		line->running_ns, number_or(row, "running_percent", 100),
 		isnan(line->metric) ? 0 : line->metric, line->metric_unit);
 }
 
-/* The layouts have no place for regions. */
-static void write_lines(const struct result *result, FILE *out, const char *separator,
-			void (*write_line)(FILE *, const struct line *, const char *))
+struct placed_row {
+	size_t section, event, index; /* the order */
+	struct count_block block;
+};
+
+struct placed_rows VEC_OF(struct placed_row);
+
+static int by_place(const void *a, const void *b)
 {
+	const struct placed_row *left = a, *right = b;
+
+	return compare_numbers(left->section, right->section)	  ?:
+		       compare_numbers(left->event, right->event) ?:
+		       compare_numbers(left->index, right->index);
+}
+
+static bool is_by_event(const struct row *row)
+{
+	return row_field(row, "cpu") || row_field(row, "tid");
+}
+
+static bool share_period(const struct row *a, const struct row *b)
+{
+	return number_or(a, "time", 0) == number_or(b, "time", 0) &&
+	       number_or(a, "run", 0) == number_or(b, "run", 0) && rows_share_text(a, b, "cgroup");
+}
+
+/* perf lists all CPUs or threads for one event, but all events for one core or socket. */
+static int place_rows(const struct result *result, struct placed_rows *rows)
+{
+	auto_call(intern_free) struct intern events = { 0 };
 	struct count_block block = { 0 };
+	size_t section = 0;
 
-	while (count_block_next(result, &block)) {
+	for (const struct row *last = NULL; count_block_next(result, &block); last = block.label) {
+		section += !last || !is_by_event(last) || !share_period(last, block.label);
 		for (size_t i = block.counters.first; i < block.counters.end; i++) {
-			struct line line = line_of(&block, table_row(block.counters.table, i));
+			const struct row *row = table_row(block.counters.table, i);
+			const char *name = row_text(row, "event") ?: "";
+			int64_t event =
+				is_by_event(row) ? intern_bytes(&events, name, strlen(name)) : 0;
 
-			write_line(out, &line, separator);
+			if (event < 0 || vec_push(rows, (struct placed_row){ section, (size_t)event,
+									     i, block }) < 0)
+				return -ENOMEM;
 		}
 	}
+	vec_sort(rows, by_place);
+	return 0;
+}
+
+/* The layouts have no place for regions. */
+static int write_lines(const struct result *result, FILE *out, const char *separator,
+		       void (*write_line)(FILE *, const struct line *, const char *),
+		       struct tacho_error *err)
+{
+	bool repeated = row_number(row_find_child(result_top(result), "run"), "repeats") > 1;
+	auto_vec struct placed_rows rows = { 0 };
+
+	if (place_rows(result, &rows) < 0)
+		return error_no_memory(err);
+	vec_for_each(placed, &rows) {
+		const struct row *row = table_row(placed->block.counters.table, placed->index);
+		struct line line = line_of(&placed->block, row, repeated);
+
+		write_line(out, &line, separator);
+	}
+	return 0;
 }
 
 static int render_separated(const struct result *result, const struct render_options *options,
 			    FILE *out, struct tacho_error *err)
 {
-	write_lines(result, out, options->separator, write_separated);
-	return 0;
+	return write_lines(result, out, options->separator, write_separated, err);
 }
 
 static int render_json_lines(const struct result *result, const struct render_options *options,
 			     FILE *out, struct tacho_error *err)
 {
-	write_lines(result, out, NULL, write_json);
-	return 0;
+	return write_lines(result, out, NULL, write_json, err);
 }
 
 const struct format format_perf_separated = { "-x", render_separated };

@@ -32,19 +32,28 @@ _Noreturn static void serve_as_witness(int fd)
 	_exit(0);
 }
 
-static int start_witness(struct signals *signals)
+static void bury_witness(struct signals *signals)
+{
+	signals_dismiss_witness(signals);
+	if (signals->witness)
+		waitpid(signals->witness, NULL, 0);
+	signals->witness = 0;
+}
+
+int signals_call_witness(struct signals *signals, struct tacho_error *err)
 {
 	int ends[2];
 
+	bury_witness(signals);
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		return -errno;
+		return error_errno(err, "cannot start a process");
 
 	auto_close int ours = ends[0];
 	auto_close int theirs = ends[1];
 	pid_t witness = fork();
 
 	if (witness < 0)
-		return -errno;
+		return error_errno(err, "cannot start a process");
 	if (witness == 0) {
 		close(ours);
 		serve_as_witness(theirs);
@@ -92,13 +101,6 @@ int signals_take(struct signals *signals, bool for_command, struct tacho_error *
 	/* While SIGCHLD is ignored, the kernel discards the command's exit status. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP },
 		  &signals->given_child_action);
-
-	int status = for_command ? start_witness(signals) : 0;
-
-	if (status < 0) {
-		signals_release(signals);
-		return error_system(err, -status, "cannot start a process");
-	}
 	return 0;
 }
 
@@ -120,9 +122,7 @@ void signals_release(struct signals *signals)
 {
 	struct signalfd_siginfo late;
 
-	signals_dismiss_witness(signals);
-	if (signals->witness)
-		waitpid(signals->witness, NULL, 0);
+	bury_witness(signals);
 	/* One that came during the report would otherwise replace the command's exit status. */
 	while (read(signals->fd, &late, sizeof(late)) > 0)
 		;

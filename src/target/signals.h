@@ -28,6 +28,9 @@ int signals_take(struct signals *signals, bool for_command, struct tacho_error *
 /* Puts back the settings that tacho was given. Safe in a forked child. */
 void signals_restore(const struct signals *signals);
 
+/* Before each command is forked: starts the process that tells the two apart. */
+int signals_call_witness(struct signals *signals, struct tacho_error *err);
+
 /* For when nothing is left to pass signals on to: its process ends while tacho reports. */
 void signals_dismiss_witness(struct signals *signals);
 

@@ -50,6 +50,20 @@ pid_t target_command_pid(const struct target *target)
 	return target->launch.pid;
 }
 
+/* Events take many descriptors, but the command keeps the limit that tacho was given. */
+static int prepare_run(struct target *target, struct tacho_error *err)
+{
+	rlim_t most = target->given_descriptors.rlim_max;
+	char **command = target->spec->command;
+	int status = command ? signals_call_witness(&target->signals, err) : 0;
+
+	if (status == 0 && command)
+		status = launch_prepare(&target->launch, command, &target->signals, err);
+	if (status == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ most, most });
+	return status;
+}
+
 int target_open(const struct target_spec *spec, struct target **opened, struct tacho_error *err)
 {
 	int status = sites_check_tasks(spec, err);
@@ -69,21 +83,24 @@ int target_open(const struct target_spec *spec, struct target **opened, struct t
 	status = signals_take(&target->signals, spec->command, err);
 	if (status < 0)
 		return status;
-	if (spec->command)
-		status = launch_prepare(&target->launch, spec->command, &target->signals, err);
+	target->spec = spec;
+	getrlimit(RLIMIT_NOFILE, &target->given_descriptors);
+	status = prepare_run(target, err);
 	if (status < 0) {
 		signals_release(&target->signals);
 		return status;
 	}
-
-	/* Events take many descriptors. The command has been forked, and keeps its own limit. */
-	getrlimit(RLIMIT_NOFILE, &target->given_descriptors);
-	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ target->given_descriptors.rlim_max,
-						   target->given_descriptors.rlim_max });
-	target->spec = spec;
 	target->cgroup_fd = take_fd(&cgroup_fd);
 	*opened = take_pointer(target);
 	return 0;
+}
+
+int target_repeat(struct target *target, struct tacho_error *err)
+{
+	launch_close(&target->launch);
+	setrlimit(RLIMIT_NOFILE, &target->given_descriptors);
+	target->outcome = (struct target_outcome){ 0 };
+	return sites_check_tasks(target->spec, err) ?: prepare_run(target, err);
 }
 
 void target_free(struct target *target)

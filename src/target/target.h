@@ -64,6 +64,9 @@ struct target;
 /* Checks the target and prepares it. @spec must outlive it. */
 int target_open(const struct target_spec *spec, struct target **target, struct tacho_error *err);
 
+/* After target_finish(): prepares another run. A Ctrl-C between the two ends that one. */
+int target_repeat(struct target *target, struct tacho_error *err);
+
 /* A command that was never started is discarded; one that still runs is left running. */
 void target_free(struct target *target);
 DEFINE_RELEASE(struct target, target_free)

@@ -61,6 +61,8 @@ def test_the_commands_output_and_status_are_its_own(tacho):
     (["-a", "-A", "--per-core"], 2, "one way only"),
     (["-r", "2", "-I", "10"], 2, "cannot be combined"),
     (["-x,", "--format", "json"], 2, "choose one"),
+    (["--log-fd", "9"], 2, "open for writing"),
+    (["-n", "-d"], 2, "counts nothing"),
     (["-I", "soon"], 2, "is not a time"),
     (["-i", "file"], 2, "output options only"),
     (["-e", "cs,faults,cs", "-G", "a,b"], 2, "2 cgroups for 3 events"),
@@ -165,6 +167,37 @@ def test_unprivileged_migrations_are_true_or_absent(nobody, unprivileged_perf_ev
     assert "cpu-migrations" in notes(result) if moved is None else moved >= 6 or CPUS == 1
 
 
+def test_unprivileged_migrations_of_lasting_threads_are_estimated(
+        nobody, unprivileged_perf_events):
+    hopper = ("import os, threading, time\ncpus = sorted(os.sched_getaffinity(0))\n"
+              "def hop():\n"
+              "    for i in range(200): os.sched_setaffinity(0, [cpus[i % len(cpus)]]);"
+              " time.sleep(1e-4)\n"
+              "    time.sleep(0.3)\n"
+              "threading.Thread(target=hop).start()")
+    row = counter(nobody.json("stat", "/usr/bin/python3", "-Sc", hopper), "cpu-migrations")
+    assert row["value"] >= 199 or len(os.sched_getaffinity(0)) == 1
+    assert row["quality"] == ("estimated" if row.get("source") else "measured")
+
+
+def test_rusage_is_not_exact_without_the_orphans(nobody, unprivileged_perf_events, program):
+    result = nobody.json("stat", "-e", "task-clock,user_time",
+                         "sh", "-c", f"({program('burn.c')} 100 &) | cat")
+    assert counter(result, "user_time")["quality"] == "estimated"
+
+
+def test_repeating_for_ever_reports_on_ctrl_c(tacho, workdir):
+    with tacho.start("stat", "-r", "0", "-n", "--format", "json", "-o", "out", "echo") as child:
+        for _ in range(5):
+            child.stdout.readline()
+        child.send_signal(signal.SIGINT)
+        child.stdout.read()
+        process.finish(child, status=None)
+    result = json.loads((workdir / "out").read_text())
+    assert result["run"]["repeats"] >= 4
+    assert [row["event"] for row in result["counters"]] == ["duration_time"]
+
+
 def test_without_perf_events_the_kernels_accounts_stand_in(tacho, program, faults):
     ran = process.run(program("without_perf.c"), tacho.path, "stat", "--format", "json", "-o", "-",
                       faults, 2, 500)
@@ -225,6 +258,33 @@ def test_scripts_find_perfs_fields(tacho, perf, whole_machine, words):
     ours, theirs = (json.loads(first_line(tool, "-j")) for tool in (tacho, perf))
     assert {key: type(theirs[key]) for key in theirs}.items() <= {
         key: type(ours[key]) for key in ours}.items()
+
+
+@pytest.mark.parametrize("words", [["-r", "2"], ["-A"], ["--per-core"]], ids=" ".join)
+def test_scripts_find_perfs_lines_in_order(tacho, perf, whole_machine, words):
+    def layout(tool):
+        lines = tool("stat", "-x;", "-a", "-e", "cs,software/config=99/,faults", *words, "true")
+        return [[field.strip(".%0123456789") for field in line.split(";")[:-2]]
+                for line in lines.stderr.splitlines()]
+
+    assert layout(tacho) == layout(perf)
+
+
+def test_events_without_a_target_are_for_the_whole_machine(tacho, whole_machine):
+    result = tacho.json("stat", "-e", "cs:b", "--duration", "0.01")
+    assert result["run"]["target"] == "all CPUs"
+
+
+def test_the_report_goes_to_a_descriptor(tacho):
+    ran = process.run("sh", "-c", '"$0" stat --log-fd 3 -x, -e duration_time true 3>&1', tacho.path)
+    count, _, event, running_ns = ran.stdout.split(",")[:4]
+    assert (event, running_ns, ran.stderr) == ("duration_time", count, "")
+
+
+def test_long_units_keep_the_names_in_line(tacho, workdir):
+    (workdir / "counts").write_text("1.50,Joules,power/energy-pkg/,9,100.00,,\n7,,cs,9,100.00,,\n")
+    energy, switches = tacho("stat", "-i", "counts").stdout.splitlines()[-2:]
+    assert energy.index("power/") == switches.index("cs")
 
 
 def test_append_keeps_the_runs_apart(tacho):

@@ -8,13 +8,12 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
 #include "capture/counting/state.h"
+#include "capture/tracee.h"
 
-#define FOLLOWED (PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK)
 #define WAKE_SIGNAL (SIGRTMIN + 1)
 #define OWN_TRACEES (WEXITED | __WALL | __WNOTHREAD)
 
@@ -55,17 +54,6 @@ static void see_off(struct counting *counting, pid_t tid)
 	site_close(site);
 }
 
-static void resume(pid_t tid, int stop)
-{
-	int event = stop >> 8, signal = stop & 0xff;
-
-	/* Job control has stopped it, so it stays stopped until it is sent SIGCONT. */
-	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
-		ptrace(PTRACE_LISTEN, tid, 0L, 0L);
-	else
-		ptrace(PTRACE_CONT, tid, 0L, (long)(event ? 0 : signal));
-}
-
 /* The report stays with the kernel, so that a signal which it holds is delivered if tacho dies. */
 static bool await_change(const struct births *births, siginfo_t *info)
 {
@@ -86,7 +74,7 @@ static void follow(struct counting *counting, pid_t command)
 		(stopped ? greet : see_off)(counting, info.si_pid);
 		pthread_mutex_unlock(&counting->lock);
 		if (stopped)
-			resume(info.si_pid, info.si_status);
+			tracee_resume(info.si_pid, info.si_status);
 		else if (info.si_pid == command)
 			return; /* its status is the target's to collect */
 		else
@@ -101,7 +89,7 @@ static void *trace(void *context)
 	siginfo_t info;
 	/* Before Linux 4.7, waitid() cannot wait for threads. */
 	bool can_wait = waitid(P_ALL, 0, &info, OWN_TRACEES | WNOHANG) < 0 && errno == ECHILD;
-	bool seized = can_wait && ptrace(PTRACE_SEIZE, command, 0L, (long)FOLLOWED) == 0;
+	bool seized = can_wait && ptrace(PTRACE_SEIZE, command, 0L, (long)TRACEE_BIRTHS) == 0;
 	sigset_t wake;
 
 	sigemptyset(&wake);

@@ -7,6 +7,7 @@
 
 #define THREADS_PERIOD_NS (10 * NS_PER_MS)
 #define USUAL_PERIOD_NS (100 * NS_PER_MS)
+#define LOOKS_AT_A_SHORT_RUN 20
 #define FOLLOWING_SHARE 20 /* looking takes at most one part in so many of the time */
 
 static int take_events(struct counting *counting, const struct event_list *list)
@@ -256,7 +257,11 @@ uint64_t counting_follow(struct counting *counting)
 
 	uint64_t end = clock_now_ns();
 	uint64_t period = by_thread ? THREADS_PERIOD_NS : USUAL_PERIOD_NS;
+	uint64_t elapsed = target_outcome(counting->target)->elapsed_ns;
 
+	/* What a thread does after the last look is lost, so a young run gets more of them. */
+	if (counting->usage.target)
+		period = min_of(period, max_of(elapsed / LOOKS_AT_A_SHORT_RUN, THREADS_PERIOD_NS));
 	/* The wall clock also runs while tacho waits for a CPU, so one slow look proves little. */
 	period = min_of(max_of(period, (end - start) * FOLLOWING_SHARE), 10 * period);
 	counting->follow_ns = end + period;

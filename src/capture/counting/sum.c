@@ -149,6 +149,7 @@ static void fill_count(const struct counting *counting, const struct event *even
 		if (code && code != EACCES && code != EPERM && code != EBUSY && code != ENOSPC)
 			count->value.quality = QUALITY_UNSUPPORTED;
 	} else if (event_is_blind(event)) {
+		count->running_ns = (double)sum->running_ns;
 		count->gap = event->kernel_denied ? gap_of(tallies, &counting->kernel_denial) :
 						    kernel_left_out;
 	} else if (!counting->was_enabled) {

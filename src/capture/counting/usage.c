@@ -4,6 +4,13 @@
 #include "host/files.h"
 #include "host/task.h"
 
+/* A thread moves when it is switched in, so the switches that were seen vouch for the moves. */
+#define LEAST_SEEN_SWITCHES 0.8
+
+/* rusage and the task clock start and stop a moment apart, and treat interrupts differently. */
+#define CLOCK_EXCESS 1.25
+#define CLOCK_SLACK_NS (10 * NS_PER_MS)
+
 struct thread_usage {
 	struct usage_counts seen; /* over its whole life */
 	struct usage_total total;
@@ -142,8 +149,12 @@ static void take_rusage(struct usage *usage, const struct rusage *rusage)
 	} };
 
 	/* Any other thread would have touched a page of its own. */
-	if (usage->inexact || now[USAGE_MINOR_FAULTS] + usage->at_start.of[USAGE_MINOR_FAULTS] !=
-				      all.of[USAGE_MINOR_FAULTS])
+	usage->migrations_partial =
+		usage->inexact ||
+		now[USAGE_MINOR_FAULTS] + usage->at_start.of[USAGE_MINOR_FAULTS] !=
+			all.of[USAGE_MINOR_FAULTS];
+	if (usage->migrations_partial && now[USAGE_SWITCHES] + usage->at_start.of[USAGE_SWITCHES] <
+						 LEAST_SEEN_SWITCHES * all.of[USAGE_SWITCHES])
 		now[USAGE_MIGRATIONS] = NAN;
 	for (size_t kind = 0; kind < USAGE_KINDS; kind++)
 		if (kind != USAGE_MIGRATIONS)
@@ -186,9 +197,18 @@ static void fill(const struct usage_counts *counts, enum quality quality, const 
 		if (!isnan(known[i].number) && (substitutes || !known[i].is_substitute))
 			tally_substitute(tally, known[i].event,
 					 (struct value){ known[i].number, NULL, quality }, source);
-	if (substitutes && !isnan(of[USAGE_MIGRATIONS]))
-		tally_substitute(tally, "cpu-migrations",
-				 (struct value){ of[USAGE_MIGRATIONS], NULL, quality }, "procfs");
+}
+
+/* rusage lacks the children that nobody waited for, and the task clock has them. */
+static bool lacks_children(const struct usage_counts *counts, const struct tally *tally)
+{
+	bool lacks = false;
+
+	vec_for_each(count, &tally->counts)
+		lacks |= text_equal(count->event, "task-clock") && value_present(count->value) &&
+			 count->value.number * (double)NS_PER_MS >
+				 CLOCK_EXCESS * counts->of[USAGE_CPU_NS] + (double)CLOCK_SLACK_NS;
+	return lacks;
 }
 
 /* While a command runs, procfs tells nothing of the children that it has yet to wait for. */
@@ -214,6 +234,15 @@ void usage_fill(const struct usage *usage, bool interval, bool substitutes, stru
 
 	for (size_t kind = 0; interval && kind < USAGE_KINDS; kind++)
 		counts.of[kind] -= min_of(total->reported.of[kind], counts.of[kind]);
+	exact &= !whole || !lacks_children(&counts, tally);
+	if (substitutes && !isnan(counts.of[USAGE_MIGRATIONS])) {
+		bool partial = !exact || (whole && usage->migrations_partial);
+
+		tally_substitute(tally, "cpu-migrations",
+				 (struct value){ counts.of[USAGE_MIGRATIONS], NULL,
+						 partial ? QUALITY_ESTIMATED : QUALITY_MEASURED },
+				 "procfs");
+	}
 	fill(&counts, exact ? QUALITY_MEASURED : QUALITY_ESTIMATED,
 	     whole && usage->from_rusage ? "rusage" : "procfs", substitutes, tally);
 }

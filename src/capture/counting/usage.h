@@ -37,6 +37,7 @@ struct usage {
 	bool from_exec; /* it covers all of a launched command's life */
 	bool inexact;	/* work was done by threads or children that were not seen to the end */
 	bool from_rusage;
+	bool migrations_partial; /* rusage has none, so those after the last looks are missing */
 };
 
 void usage_start(struct usage *usage, const struct target *target, bool from_exec);

@@ -1,16 +1,13 @@
 #include "capture/function/follow.h"
 
-#include <sys/ptrace.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include "base/error.h"
+#include "capture/tracee.h"
 #include "host/access.h"
 #include "host/kernel.h"
 #include "target/sites.h"
-
-#define FOLLOWED                                                                                   \
-	(PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC)
 
 /* Threads can start while the others are being attached, though seldom for many rounds. */
 #define ATTACH_ROUNDS 16
@@ -19,7 +16,7 @@ struct pollfds VEC_OF(struct pollfd);
 
 static bool seize(pid_t tid)
 {
-	return ptrace(PTRACE_SEIZE, tid, 0L, (long)FOLLOWED) == 0;
+	return ptrace(PTRACE_SEIZE, tid, 0L, (long)(TRACEE_BIRTHS | PTRACE_O_TRACEEXEC)) == 0;
 }
 
 static int explain_denial(pid_t pid, struct tacho_error *err)
@@ -79,19 +76,14 @@ static void start_afresh(struct watched *watched, pid_t tid)
 
 static void resume(struct watched *watched, pid_t tid, int wait_status)
 {
-	int event = wait_status >> 16, signal = WSTOPSIG(wait_status);
 	struct tacho_error err;
 
-	if (event == PTRACE_EVENT_EXEC)
+	if (wait_status >> 16 == PTRACE_EVENT_EXEC)
 		start_afresh(watched, tid);
 	if (watched_add(watched, tid, &err) < 0 && err.code != ESRCH)
 		result_note(watched->result, "Some threads were not counted.", err.message,
 			    err.code == EMFILE ? "raise the limit, with ulimit -n" : err.remedy);
-	/* Job control has stopped it, so it stays stopped until it is sent SIGCONT. */
-	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
-		ptrace(PTRACE_LISTEN, tid, 0L, 0L);
-	else
-		ptrace(PTRACE_CONT, tid, 0L, (long)(event ? 0 : signal));
+	tracee_resume(tid, wait_status >> 8);
 }
 
 static void take_changes(struct watched *watched, int signal_fd)

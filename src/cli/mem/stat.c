@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "capture/perf_stat.h"
 #include "capture/take.h"
+#include "cli/alarm.h"
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/run.h"
@@ -77,20 +78,16 @@ static int report_interval(struct session *session, struct tacho_error *err)
 
 static int count(struct session *session, struct tacho_error *err)
 {
-	const struct target_outcome *outcome = target_outcome(session->target);
-	uint64_t period = session->arguments->interval_ns, due = period ?: UINT64_MAX, timeout = 0;
+	struct target *target = session->target;
+	uint64_t period = session->arguments->interval_ns, timeout = 0;
+	struct alarm interval = { period, period };
 	int status = 0;
 
-	while (status == 0 && target_wait(session->target, NULL, 0, timeout)) {
-		if (period && outcome->elapsed_ns >= due) {
+	while (status == 0 && target_wait(target, NULL, 0, timeout)) {
+		if (alarm_rings(&interval, target))
 			status = report_interval(session, err);
-			due = (outcome->elapsed_ns / period + 1) * period;
-		}
-		timeout = min_of(traffic_follow(&session->traffic), NS_PER_S);
-
-		uint64_t elapsed = clock_now_ns() - outcome->started_ns;
-
-		timeout = min_of(timeout, due > elapsed ? due - elapsed : 0);
+		timeout = alarm_limit(&interval, target,
+				      min_of(traffic_follow(&session->traffic), NS_PER_S));
 	}
 	return status == 0 && period ? report_interval(session, err) : status;
 }

@@ -54,7 +54,7 @@ static int share_tables(const char *directory, struct tacho_error *err)
 int stat_choose_events(struct stat_arguments *arguments, struct event_list *list,
 		       struct tacho_error *err)
 {
-	bool chosen = arguments->events.len || arguments->metric_names.len;
+	bool chosen = arguments->events.len || arguments->metric_names.len || arguments->only_time;
 	int status = chosen ? 0 : add_usual_events(&arguments->target, list, err);
 
 	status = status ?: share_tables(arguments->tables.directory, err);

@@ -2,13 +2,12 @@
 #include "analysis/counts/repeats.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "cli/alarm.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/run.h"
 #include "cli/stat/stat.h"
 #include "host/machine.h"
-
-#define NEVER UINT64_MAX
 
 struct session {
 	const struct stat_arguments *arguments;
@@ -18,21 +17,16 @@ struct session {
 	struct repeats repeats;
 	struct stat_inside inside;
 	struct mean user_seconds, system_seconds;
-	struct target *target; /* of the run that is going on, as is the next */
-	struct counting *counting;
+	struct target *target;
+	struct counting *counting; /* of the run that is going on */
 };
-
-static void end_run(struct session *session)
-{
-	if (session->counting)
-		counting_free(take_pointer(session->counting));
-	target_free(take_pointer(session->target));
-}
 
 static void end_session(struct session *session)
 {
 	stat_inside_close(&session->inside);
-	end_run(session);
+	if (session->counting)
+		counting_free(session->counting);
+	target_free(session->target);
 	repeats_free(&session->repeats);
 	stat_report_close(&session->report);
 	if (session->result)
@@ -59,7 +53,8 @@ static int start_run(struct session *session, struct tacho_error *err)
 
 	stat_inside_prepare(&session->inside, arguments);
 
-	int status = target_open(&arguments->target, &session->target, err);
+	int status = session->target ? target_repeat(session->target, err) :
+				       target_open(&arguments->target, &session->target, err);
 
 	if (status == 0 && !session->report.output.stream)
 		status = stat_report_open(&session->report, arguments, err);
@@ -90,34 +85,25 @@ static int report_interval(struct session *session, struct tacho_error *err)
 static int count(struct session *session, struct tacho_error *err)
 {
 	const struct stat_arguments *arguments = session->arguments;
-	const struct target_outcome *outcome = target_outcome(session->target);
-	uint64_t period = arguments->interval_ns, enable_ns = arguments->delay_ns ?: NEVER;
-	uint64_t report_ns = period ? arguments->delay_ns + period : NEVER;
-	uint64_t timeout = 0;
+	struct target *target = session->target;
+	uint64_t period = arguments->interval_ns, timeout = 0;
+	struct alarm delay = { arguments->delay_ns };
+	struct alarm interval = { period ? arguments->delay_ns + period : 0, period };
 	/* Without a command or intervals, nothing else shows that a run is going on. */
 	struct progress progress =
 		period || arguments->target.command ? (struct progress){ 0 } : progress_open();
 	int status = 0;
 
-	while (status == 0 && target_wait(session->target, NULL, 0, timeout)) {
-		if (outcome->elapsed_ns >= enable_ns) {
+	while (status == 0 && target_wait(target, NULL, 0, timeout)) {
+		if (alarm_rings(&delay, target))
 			counting_enable(session->counting, true);
-			enable_ns = NEVER;
-		}
-		if (period && outcome->elapsed_ns >= report_ns) {
+		if (alarm_rings(&interval, target))
 			status = report_interval(session, err);
-			/* Late reports do not shift the later ones, or bunch up. */
-			report_ns += ((outcome->elapsed_ns - report_ns) / period + 1) * period;
-		}
 		if (progress_due(&progress))
 			progress_show(&progress, "counting: %.0f s; Ctrl-C reports",
-				      ns_to_seconds(outcome->elapsed_ns));
-		timeout = counting_follow(session->counting);
-
-		uint64_t elapsed = clock_now_ns() - outcome->started_ns;
-		uint64_t due = min_of(enable_ns, report_ns);
-
-		timeout = min_of(min_of(timeout, NS_PER_S), due > elapsed ? due - elapsed : 0);
+				      ns_to_seconds(target_outcome(target)->elapsed_ns));
+		timeout = min_of(counting_follow(session->counting), NS_PER_S);
+		timeout = alarm_limit(&delay, target, alarm_limit(&interval, target, timeout));
 	}
 	progress_clear(&progress);
 	return status;
@@ -204,7 +190,7 @@ int stat_live(const struct stat_arguments *arguments, const struct event_list *l
 			return run_give_up(session.target, &err);
 		/* A failure in any run must not be lost. */
 		exit_status = run_finish(session.target) ?: exit_status;
-		end_run(&session);
+		counting_free(take_pointer(session.counting));
 	}
 	return exit_status;
 }

@@ -25,6 +25,8 @@ int stat_report_open(struct stat_report *report, const struct stat_arguments *ar
 		&report->output, &options,
 		arguments->target.command || (is_perfs(options.format) && !arguments->input), err);
 
+	if (arguments->log)
+		report->output.stream = arguments->log;
 	if (status == 0 && arguments->append && report->output.path && !report->output.created) {
 		fseek(report->output.stream, 0, SEEK_END);
 		report->output.begun = true;

@@ -1,5 +1,7 @@
 #include "cli/stat/stat.h"
 
+#include <limits.h>
+
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/command.h"
@@ -12,6 +14,27 @@
 static int option_more(void *field, const char *text, struct tacho_error *err)
 {
 	++*(unsigned int *)field;
+	return 0;
+}
+
+static int option_repeats(void *field, const char *text, struct tacho_error *err)
+{
+	if (!text_equal(text, "0"))
+		return option_positive(field, text, err);
+	*(uint64_t *)field = UINT64_MAX;
+	return 0;
+}
+
+/* At once, before tacho has descriptors of its own. */
+static int option_descriptor(void *field, const char *text, struct tacho_error *err)
+{
+	FILE **stream = field;
+	uint64_t fd;
+
+	if (text_to_u64(text, &fd) < 0 || fd > INT_MAX ||
+	    !(*stream = fd == STDERR_FILENO ? stderr : fdopen((int)fd, "w")))
+		return error_set(err, EBADF, "'%s' is not a descriptor that is open for writing",
+				 text);
 	return 0;
 }
 
@@ -58,6 +81,7 @@ static const struct option_spec event_options[] = {
 	  "compute these metrics or groups; 'tacho list metrics' names them" },
 	{ "detailed", 'd', NULL, option_more, AT(detail),
 	  "add the data caches; -dd also code and TLBs; -ddd also prefetches" },
+	{ "null", 'n', NULL, option_flag, AT(only_time), "count nothing: time the run" },
 	{ "all-user", 0, NULL, option_flag, AT(all_user), "count in user space only" },
 	{ "all-kernel", 0, NULL, option_flag, AT(all_kernel), "count in the kernel only" },
 	{ NULL },
@@ -68,8 +92,9 @@ static const struct option_spec time_options[] = {
 	  "report every MS milliseconds" },
 	{ "interval-count", 0, "N", option_positive, AT(interval_count), "stop after N intervals" },
 	{ "delay", 'D', "MS", option_milliseconds, AT(delay_ns), "start counting this much later" },
-	{ "repeat", 'r', "N", option_positive, AT(repeats),
-	  "run the command N times; report the mean and its standard error" },
+	{ "repeat", 'r', "N", option_repeats, AT(repeats),
+	  "run the command N times, or with 0 until Ctrl-C; report the mean and its standard "
+	  "error" },
 	{ "timeout", 0, "MS", option_milliseconds, AT(target.duration_ns), NULL },
 	{ NULL },
 };
@@ -90,6 +115,7 @@ static const struct option_spec split_options[] = {
 static const struct option_spec layout_options[] = {
 	{ "field-separator", 'x', "SEP", option_text, AT(separator), "the layout of perf stat -x" },
 	{ "json-output", 'j', NULL, option_flag, AT(json_lines), "the layout of perf stat -j" },
+	{ "log-fd", 0, "FD", option_descriptor, AT(log), "write the report to this descriptor" },
 	{ "append", 0, NULL, option_flag, AT(append), "add to the file of -o" },
 	{ NULL },
 };
@@ -107,14 +133,19 @@ static const struct option_group groups[] = {
 	{ NULL },
 };
 
-static bool asks_for_a_run(const struct stat_arguments *a, char **words)
+static bool names_a_target(const struct stat_arguments *a, char **words)
 {
 	const struct target_spec *spec = &a->target;
 
 	return words[0] || spec->pids.len || spec->tids.len || spec->all_cpus || spec->cpus.len ||
-	       spec->cgroup || spec->duration_ns || a->each_cgroup || a->events.len || a->detail ||
-	       a->all_user || a->all_kernel || a->interval_ns || a->delay_ns || a->repeats ||
-	       a->counting.split || a->functions.len;
+	       spec->cgroup || a->each_cgroup;
+}
+
+static bool asks_for_a_run(const struct stat_arguments *a, char **words)
+{
+	return names_a_target(a, words) || a->target.duration_ns || a->events.len || a->detail ||
+	       a->only_time || a->all_user || a->all_kernel || a->interval_ns || a->delay_ns ||
+	       a->repeats || a->counting.split || a->functions.len;
 }
 
 /* What is wrong with the options taken together, or NULL. */
@@ -128,6 +159,9 @@ static const char *find_conflict(const struct stat_arguments *a, char **words)
 	} conflicts[] = {
 		{ !!a->separator + a->json_lines + !!a->output.format > 1,
 		  "choose one of -x, -j and --format" },
+		{ a->log && a->output.path, "choose one of -o and --log-fd" },
+		{ a->only_time && (a->events.len || a->metric_names.len || a->detail),
+		  "-n counts nothing, so it cannot be combined with -e, -M or -d" },
 		{ a->separator && !*a->separator, "-x needs a separator, such as -x," },
 		{ a->input && asks_for_a_run(a, words),
 		  "-i reads counts as they were taken, so it goes with the output options only" },
@@ -217,9 +251,15 @@ static int prepare(struct stat_arguments *arguments, char **words, struct event_
 static int run(void *parsed, char **words)
 {
 	struct stat_arguments *arguments = parsed;
-	const char *conflict = find_conflict(arguments, words);
 	auto_event_list struct event_list list = { 0 };
 	struct tacho_error err;
+
+	/* As in perf, events or intervals without a target are for the whole machine. */
+	if (!arguments->input && !names_a_target(arguments, words) &&
+	    (arguments->events.len || arguments->metric_names.len || arguments->interval_ns))
+		arguments->target.all_cpus = true;
+
+	const char *conflict = find_conflict(arguments, words);
 
 	if (conflict) {
 		error_describe(&err, EINVAL, "%s", conflict);

@@ -17,10 +17,12 @@ struct stat_arguments {
 	struct tables_options tables;
 	struct metric_set metrics; /* empty without -M */
 	unsigned int detail;
+	bool only_time;
 	bool all_user, all_kernel;
 	struct counting_options counting;
 	uint64_t interval_ns, interval_count, delay_ns, repeats;
 	struct output_options output;
+	FILE *log;
 	const char *separator;
 	bool json_lines;
 	bool append;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "capture/counting.h"
+#include "cli/alarm.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/run.h"
@@ -128,22 +129,21 @@ static int end_interval(struct study *study, struct counting *counting, const st
 static int count_to_end(struct study *study, struct counting *counting, const struct plan *plan,
 			struct tacho_error *err)
 {
-	uint64_t interval = study->arguments->interval_ms * NS_PER_MS, due = interval ?: UINT64_MAX;
+	struct target *target = study->target;
+	uint64_t interval = study->arguments->interval_ms * NS_PER_MS, timeout = 0;
 	struct progress progress = interval ? (struct progress){ 0 } : progress_open();
-	uint64_t elapsed = 0;
-	int status = target_start(study->target, err);
+	struct alarm alarm = { interval, interval };
+	int status = target_start(target, err);
 
-	while (status == 0 &&
-	       target_wait(study->target, NULL, 0,
-			   min_of(min_of(counting_follow(counting), PROGRESS_NS), due - elapsed))) {
-		elapsed = target_outcome(study->target)->elapsed_ns;
-		if (interval && elapsed >= due) {
+	while (status == 0 && target_wait(target, NULL, 0, timeout)) {
+		if (alarm_rings(&alarm, target))
 			status = end_interval(study, counting, plan, err);
-			due = (elapsed / interval + 1) * interval;
-		}
 		if (progress_due(&progress))
 			progress_show(&progress, "counting: run %zu, %.0f s; Ctrl-C reports",
-				      study->runs, ns_to_seconds(elapsed));
+				      study->runs,
+				      ns_to_seconds(target_outcome(target)->elapsed_ns));
+		timeout =
+			alarm_limit(&alarm, target, min_of(counting_follow(counting), PROGRESS_NS));
 	}
 	progress_clear(&progress);
 	if (status < 0)

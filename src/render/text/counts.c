@@ -8,7 +8,8 @@
 #include "render/text/views.h"
 
 #define VALUE_WIDTH 18
-#define UNIT_WIDTH 4
+#define NARROWEST_UNIT 4
+#define WIDEST_UNIT 12
 #define EVENT_WIDTH 24
 #define LABEL_WIDTH 34
 #define SPLIT_VALUE_WIDTH 15
@@ -16,18 +17,34 @@
 #define TIME_WIDTH 8
 #define WIDEST_PLACE 24
 
-static void print_value(struct screen *screen, const struct row *row, int width, int decimals)
+struct widths {
+	int value, unit;
+};
+
+static int widest_unit(const struct row_span *span, int width)
+{
+	for (size_t i = span->first; i < span->end; i++) {
+		struct value value = row_value(table_row(span->table, i));
+
+		if (value_present(value) && value.unit)
+			width = max_of(width, screen_text_width(value.unit));
+	}
+	return min_of(width, WIDEST_UNIT);
+}
+
+static void print_value(struct screen *screen, const struct row *row, struct widths widths,
+			int decimals)
 {
 	struct value value = row_value(row);
 	const char *absence =
 		value.quality == QUALITY_UNSUPPORTED ? "not supported" : "not counted";
-	int end = screen->column + width + 1 + UNIT_WIDTH;
+	int end = screen->column + widths.value + 1 + widths.unit;
 
 	if (value_present(value))
-		screen_cell(screen, STYLE_STRONG, FIT_RIGHT, width,
+		screen_cell(screen, STYLE_STRONG, FIT_RIGHT, widths.value,
 			    figure_fixed(value.number, decimals).text);
 	else
-		screen_cell(screen, STYLE_FAINT, FIT_RIGHT, width, absence);
+		screen_cell(screen, STYLE_FAINT, FIT_RIGHT, widths.value, absence);
 	screen_space(screen, 1);
 	screen_text(screen, STYLE_PLAIN, value_present(value) ? value.unit : NULL);
 	screen_move_to(screen, end);
@@ -98,7 +115,7 @@ static void end_line(struct screen *screen, const char *name, int width, enum st
 	screen_wrap(screen, style, start, remarks->text);
 }
 
-static void print_counter(struct screen *screen, const struct row *counter)
+static void print_counter(struct screen *screen, const struct row *counter, struct widths widths)
 {
 	struct remarks remarks = { "" };
 	double rate = row_number(counter, "per_cpu_second");
@@ -109,7 +126,7 @@ static void print_counter(struct screen *screen, const struct row *counter)
 		add_remark(&remarks, "%s/s",
 			   rate < 10 ? figure_fixed(rate, 2).text : figure_short(rate).text);
 	add_caveats(&remarks, counter);
-	print_value(screen, counter, VALUE_WIDTH, counter_decimals(counter));
+	print_value(screen, counter, widths, counter_decimals(counter));
 	end_line(screen, row_text(counter, "event"), EVENT_WIDTH, STYLE_FAINT, &remarks);
 }
 
@@ -118,7 +135,7 @@ static int metric_decimals(const struct row *metric)
 	return fabs(row_value(metric).number) < 0.1 ? 3 : 2;
 }
 
-static void print_metric(struct screen *screen, const struct row *metric, int width)
+static void print_metric(struct screen *screen, const struct row *metric, struct widths widths)
 {
 	const char *reading = row_text(metric, "reading"), *levels = row_text(metric, "levels");
 	struct remarks remarks = { "" };
@@ -134,23 +151,27 @@ static void print_metric(struct screen *screen, const struct row *metric, int wi
 			   text_equal(levels, "k") ? "kernel only" :
 						     levels);
 	add_caveats(&remarks, metric);
-	print_value(screen, metric, width, metric_decimals(metric));
+	print_value(screen, metric, widths, metric_decimals(metric));
 	end_line(screen, row_text(metric, "label") ?: row_text(metric, "name"), LABEL_WIDTH,
 		 reading ? style : STYLE_FAINT, &remarks);
 }
 
 static void print_total(struct screen *screen, const struct count_block *block, bool with_absent)
 {
+	struct widths widths = { VALUE_WIDTH,
+				 widest_unit(&block->metrics,
+					     widest_unit(&block->counters, NARROWEST_UNIT)) };
+
 	for (size_t i = block->counters.first; i < block->counters.end; i++) {
 		const struct row *counter = table_row(block->counters.table, i);
 
 		if (with_absent || value_present(row_value(counter)))
-			print_counter(screen, counter);
+			print_counter(screen, counter, widths);
 	}
 	if (with_absent && block->metrics.first < block->metrics.end)
 		screen_heading(screen, "What they mean");
 	for (size_t i = block->metrics.first; i < block->metrics.end; i++)
-		print_metric(screen, table_row(block->metrics.table, i), VALUE_WIDTH);
+		print_metric(screen, table_row(block->metrics.table, i), widths);
 }
 
 static void print_place(struct screen *screen, const struct row *row, int place_width)
@@ -170,6 +191,12 @@ static void print_place(struct screen *screen, const struct row *row, int place_
 
 static void print_split(struct screen *screen, const struct count_block *block, int place_width)
 {
+	struct widths widths = { SPLIT_VALUE_WIDTH, widest_unit(&block->counters, NARROWEST_UNIT) };
+
+	for (size_t i = block->metrics.first; i < block->metrics.end; i++)
+		if (!row_text(table_row(block->metrics.table, i), "event"))
+			widths.unit = widest_unit(
+				&(struct row_span){ block->metrics.table, i, i + 1 }, widths.unit);
 	for (size_t i = block->counters.first; i < block->counters.end; i++) {
 		const struct row *counter = table_row(block->counters.table, i);
 		const struct row *metric = count_block_metric(block, counter, NULL);
@@ -187,7 +214,7 @@ static void print_split(struct screen *screen, const struct count_block *block, 
 			add_remark(&remarks, "on %s", row_text(counter, "pmu"));
 		add_caveats(&remarks, counter);
 		print_place(screen, counter, place_width);
-		print_value(screen, counter, SPLIT_VALUE_WIDTH, counter_decimals(counter));
+		print_value(screen, counter, widths, counter_decimals(counter));
 		end_line(screen, row_text(counter, "event"), SPLIT_EVENT_WIDTH, STYLE_FAINT,
 			 &remarks);
 	}
@@ -197,7 +224,7 @@ static void print_split(struct screen *screen, const struct count_block *block, 
 		if (row_text(metric, "event"))
 			continue;
 		print_place(screen, metric, place_width);
-		print_metric(screen, metric, SPLIT_VALUE_WIDTH);
+		print_metric(screen, metric, widths);
 	}
 }
 
