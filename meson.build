@@ -37,6 +37,7 @@ if with_command
     'libdeflate',
     'libdw',
     'libelf',
+    'libevent',
     'liblzma',
     'libzstd',
     'ncursesw',
@@ -113,6 +114,7 @@ executable(
   install: true,
 )
 
+subdir('deploy')
 subdir('examples')
 if get_option('tests')
   subdir('tests')

@@ -1,6 +1,6 @@
 # Each page becomes one file, which is compiled in and found with web_file().
 web_pages = []
-foreach page : ['report.html']
+foreach page : ['dashboard.html', 'report.html']
   web_pages += custom_target(
     input: page,
     output: page,

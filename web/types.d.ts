@@ -28,3 +28,17 @@ interface Column {
 declare class DecompressionStream extends TransformStream<Uint8Array, Uint8Array> {
   constructor(format: "gzip");
 }
+
+/** The dashboard's history of a machine, socket, core or cgroup: a row for each tick. */
+interface Series {
+  label: string;
+  level: string;
+  rows: Row[];
+}
+
+/** The times that a chart shows, and that between two ticks, in seconds. */
+interface Period {
+  start: number;
+  end: number;
+  step: number;
+}

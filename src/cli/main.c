@@ -15,15 +15,17 @@ extern const struct command top_command;
 extern const struct command script_command;
 extern const struct command diff_command;
 extern const struct command pack_command;
+extern const struct command serve_command;
 extern const struct command stat_command;
 extern const struct command doctor_command;
 extern const struct command tables_command;
 extern const struct command topdown_command;
 
 static const struct command *const commands[] = {
-	&diagnose_command, &stat_command,   &topdown_command, &record_command, &report_command,
-	&annotate_command, &top_command,    &script_command,  &diff_command,   &pack_command,
-	&mem_command,	   &doctor_command, &list_command,    &tables_command, NULL,
+	&diagnose_command, &stat_command,     &topdown_command, &record_command,
+	&report_command,   &annotate_command, &top_command,	&script_command,
+	&diff_command,	   &pack_command,     &mem_command,	&serve_command,
+	&doctor_command,   &list_command,     &tables_command,	NULL,
 };
 
 static void print_overview(FILE *out)

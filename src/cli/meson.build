@@ -23,6 +23,7 @@ command_sources += files(
   'run.c',
   'sampling.c',
   'script.c',
+  'serve.c',
   'stat/events.c',
   'stat/input.c',
   'stat/inside.c',

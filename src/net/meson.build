@@ -4,3 +4,10 @@ transfer_sources = files(
   'tables/pack.c',
   'tables/stage.c',
 )
+
+command_sources += files(
+  'server/address.c',
+  'server/connections.c',
+  'server/pages.c',
+  'server/server.c',
+)

@@ -5,6 +5,7 @@ command_sources += files(
   'html.c',
   'perf_stat.c',
   'pprof.c',
+  'prometheus.c',
   'render.c',
   'script.c',
   'terminal/at_hand.c',

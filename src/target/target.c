@@ -263,6 +263,11 @@ bool target_wait(struct target *target, struct pollfd *fds, size_t count, uint64
 	return target->outcome.end == TARGET_RUNNING;
 }
 
+int target_signal_fd(const struct target *target)
+{
+	return target->signals.fd;
+}
+
 void target_stop(struct target *target)
 {
 	target->time_up_ns = 0;

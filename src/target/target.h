@@ -105,6 +105,9 @@ int target_start(struct target *target, struct tacho_error *err);
  */
 bool target_wait(struct target *target, struct pollfd *fds, size_t count, uint64_t timeout_ns);
 
+/* For a caller with its own event loop: readable when target_wait() has a signal to handle. */
+int target_signal_fd(const struct target *target);
+
 /* Ends the run at the next target_wait(), as if its time were up. */
 void target_stop(struct target *target);
 

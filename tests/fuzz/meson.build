@@ -10,6 +10,7 @@ fuzz_targets = [
   'pack',
   'profile_options',
   'recording',
+  'serve',
   'stored_result',
   'symbol_lists',
   'table_files',

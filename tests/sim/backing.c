@@ -36,16 +36,19 @@ int backing_open(const struct sim_machine *machine, struct sim_event *event)
 {
 	struct perf_event_attr attr = event->attr;
 	int group_fd = event->leader == event ? -1 : event->leader->fd;
+	int cpu = event->cpu;
 
+	if (cpu >= 0 && description_number(machine->facts, "cpus"))
+		cpu = machine->host_cpus.at[(size_t)cpu % machine->host_cpus.len];
 	if (event->pmu)
 		become_clock(machine, &attr, event);
 
-	int fd = real_perf_open(&attr, event->pid, event->cpu, group_fd, event->flags);
+	int fd = real_perf_open(&attr, event->pid, cpu, group_fd, event->flags);
 
 	/* The simulated user may be root when the real one is not. */
 	if (fd == -EACCES) {
 		attr.exclude_kernel = attr.exclude_callchain_kernel = 1;
-		fd = real_perf_open(&attr, event->pid, event->cpu, group_fd, event->flags);
+		fd = real_perf_open(&attr, event->pid, cpu, group_fd, event->flags);
 	}
 	if (fd >= 0)
 		real_ioctl(fd, PERF_EVENT_IOC_ID, (unsigned long)&event->id);

@@ -13,14 +13,20 @@ static struct sim_machine booted;
 static char sysfs_root[PATH_MAX + 8], procfs_root[PATH_MAX + 8];
 static pid_t booted_by;
 
-/* The machine has the host's CPUs, since the programs that it measures run on them. */
-static void read_host_cpus(struct ids *cpus)
+/* By default it has the host's CPUs, since the programs that it measures run on them. */
+static void choose_cpus(struct sim_machine *machine)
 {
 	auto_close int fd = open("/sys/devices/system/cpu/online", O_RDONLY | O_CLOEXEC);
 	auto_free char *text = NULL;
 
-	if (file_read_all(fd, IDS_LIMIT, &text) < 0 || text_to_ids(text, cpus) < 0)
+	if (file_read_all(fd, IDS_LIMIT, &text) < 0 || text_to_ids(text, &machine->host_cpus) < 0)
 		sim_fail("cannot read the host's CPUs");
+
+	size_t count = (size_t)description_number(machine->facts, "cpus");
+
+	for (size_t i = 0; i < (count ?: machine->host_cpus.len); i++)
+		if (vec_push(&machine->cpus, count ? (int)i : machine->host_cpus.at[i]) < 0)
+			sim_fail("out of memory");
 }
 
 static void add_pmu(const char *name, struct json_object *facts, uint32_t instance)
@@ -54,6 +60,7 @@ __attribute__((destructor)) static void shut_down(void)
 		vec_free(&pmu->cpus);
 	vec_free(&booted.pmus);
 	vec_free(&booted.cpus);
+	vec_free(&booted.host_cpus);
 	json_object_put(take_pointer(booted.facts));
 	booted_by = 0;
 }
@@ -63,7 +70,7 @@ void sim_boot(const char *name, const char *patch)
 	shut_down();
 	booted.facts = description_load(name, patch);
 	booted_by = getpid();
-	read_host_cpus(&booted.cpus);
+	choose_cpus(&booted);
 	if (!description_find(booted.facts, "pmus"))
 		sim_fail("%s describes no PMUs", name);
 	json_object_object_foreach(description_find(booted.facts, "pmus"), pmu, facts)

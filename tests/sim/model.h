@@ -83,6 +83,7 @@ struct sim_events VEC_OF(struct sim_event *);
 struct sim_machine {
 	struct json_object *facts;
 	struct ids cpus;
+	struct ids host_cpus; /* the same, unless the description gives a number of CPUs */
 	struct VEC_OF(struct sim_pmu) pmus;
 	struct sim_events events; /* in the order opened */
 	struct VEC_OF(struct sim_ring *) rings;

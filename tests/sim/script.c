@@ -16,7 +16,7 @@ static struct json_object *find_rate(struct json_object *holder, const struct si
 	if (event->attr.type == PERF_TYPE_HW_CACHE && event->attr.config >> 16 & 0xff) {
 		snprintf(path, sizeof(path), "rates/0x%" PRIx64 " miss", event->code);
 		rate = description_find(holder, path);
-	} else if (event->extra_register) {
+	} else if (event->extra_register || event->attr.config1) {
 		snprintf(path, sizeof(path), "rates/0x%" PRIx64 " 0x%" PRIx64, event->code,
 			 (uint64_t)event->attr.config1);
 		rate = description_find(holder, path);

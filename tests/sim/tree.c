@@ -84,6 +84,11 @@ static void write_value(struct path path, struct json_object *value)
 	}
 }
 
+static size_t cpus_per_socket(const struct sim_machine *machine)
+{
+	return machine->cpus.len / (size_t)max_of(description_number(machine->facts, "sockets"), 1);
+}
+
 static void write_topology(const struct sim_machine *machine)
 {
 	const struct ids *cpus = &machine->cpus;
@@ -99,9 +104,11 @@ static void write_topology(const struct sim_machine *machine)
 		struct path cpu = under(top.text, "cpu%d", cpus->at[i]);
 		size_t first = i - i % threads;
 
-		write_line(under(cpu.text, "topology/physical_package_id"), "0");
+		write_line(under(cpu.text, "topology/physical_package_id"), "%zu",
+			   i / cpus_per_socket(machine));
 		write_line(under(cpu.text, "cache/index0/coherency_line_size"), "64");
-		write_line(under(cpu.text, "topology/core_id"), "%zu", i / threads);
+		write_line(under(cpu.text, "topology/core_id"), "%zu",
+			   i % cpus_per_socket(machine) / threads);
 		write_ids(under(cpu.text, "topology/thread_siblings_list"), &cpus->at[first],
 			  min_of(threads, cpus->len - first));
 		write_value(under(cpu.text, "regs/identification/midr_el1"),
@@ -113,12 +120,16 @@ static void write_pmu(const struct sim_machine *machine, const struct sim_pmu *p
 {
 	struct path top = under(machine->root, PMU_DIRECTORY "/%s", pmu->name);
 	const char *cpus_file = description_text(pmu->facts, "cpus_file");
+	size_t step = has_driver(pmu, "uncore") ? cpus_per_socket(machine) : 1;
+	auto_vec struct ids listed = { 0 };
 
 	write_line(under(top.text, "type"), "%u", pmu->type);
 	write_value(top, description_find(pmu->facts, "sysfs"));
+	for (size_t i = 0; i < pmu->cpus.len; i += step)
+		if (vec_push(&listed, pmu->cpus.at[i]) < 0)
+			sim_fail("out of memory");
 	if (*cpus_file)
-		write_ids(under(top.text, "%s", cpus_file), pmu->cpus.at,
-			  has_driver(pmu, "uncore") ? 1 : pmu->cpus.len);
+		write_ids(under(top.text, "%s", cpus_file), listed.at, listed.len);
 }
 
 static void write_standing(const struct sim_machine *machine)

@@ -28,3 +28,14 @@ def require_event(event, *, unprivileged=False):
     """Skips the test unless `event` can be counted: "cycles:u" asks for a PMU."""
     if reason := refusal(event, unprivileged):
         pytest.skip(f"{event} cannot be counted here: {reason}")
+
+
+@functools.cache
+def may_count_cpus():
+    return not process.run(require_tool("perf"), "stat", "-a", "-e", "cpu-clock", "true",
+                           status=None, cwd="/").returncode
+
+
+def require_whole_machine():
+    if not may_count_cpus():
+        pytest.skip("this user may not count whole CPUs")

@@ -44,7 +44,8 @@ def test_every_model_file_is_used():
     folder = ROOT / "models/metrics"
     index = json.loads((folder / "cpus.json").read_text())
     parts = {part for cpu in index for core in cpu.get("cores", [cpu])
-             for part in core["parts"] + [f"memory/{name}" for name in core["memory"]]}
+             for part in core["parts"] + [f"{kind}/{name}" for kind in ("memory", "live")
+                                          for name in core[kind]]}
     assert parts | {"cpus"} == {str(path.relative_to(folder).with_suffix(""))
                                 for path in folder.rglob("*.json")}
 

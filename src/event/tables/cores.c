@@ -76,8 +76,9 @@ static int add_core(struct tables *tables, const struct json_object *json)
 	mark_codes(core->low_codes, json_text(json, "low_codes"));
 	mark_codes(core->halving_codes, tables->smt ? json_text(json, "halving_codes") : NULL);
 	core->pmu = core->role ?: cpu_id_is_arm(tables->cpu_id) ? NULL : "cpu";
-	return add_parts(tables, core, "", json_object_object_get(json, "parts")) ?:
-		       add_parts(tables, core, "memory/", json_object_object_get(json, "memory"));
+	return add_parts(tables, core, "", json_object_object_get(json, "parts"))		  ?:
+		       add_parts(tables, core, "memory/", json_object_object_get(json, "memory")) ?:
+		       add_parts(tables, core, "live/", json_object_object_get(json, "live"));
 }
 
 /* The user's constants come earlier in the list, and so win. */
