@@ -32,6 +32,7 @@ command_sources += files(
   'live/panels.c',
   'live/report.c',
   'live/sensor.c',
+  'explore/traits.c',
   'memory/memory.c',
   'memory/misses.c',
   'memory/numa/numa.c',

@@ -34,6 +34,7 @@ command_sources += files(
   'text/memory/parts.c',
   'text/memory/sharing.c',
   'text/ranking.c',
+  'text/ratios.c',
   'text/record.c',
   'text/regions.c',
   'text/report.c',

@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 
 from support import host, process
-from support.samples import Calls, Samples, disassemble
+from support.samples import Calls, Samples, disassemble, with_ratios, with_waits
 from support.symbolizer import addr2line, functions
 
 ARM64 = "aarch64-linux-gnu-"
@@ -165,3 +165,19 @@ def test_a_runtime_is_told_its_own_switch(tacho, plain, workdir, runtime, switch
     remedies = " ".join(note["remedy"] for note in tacho.json("annotate")["notes"])
     assert [word for word in ("--perf-basic-prof", "-XX:+DumpPerfMapAtExit", "-X perf")
             if word in remedies] == [switch]
+
+
+def test_a_group_gives_each_line_its_cpi(tacho, program, workdir):
+    with_ratios(program("symbols/plain.c")).save(workdir / "perf.data")
+    function = tacho.json("annotate")["functions"][0]
+    assert function["cpi"] == 1
+    assert sorted(line["cpi"] for line in function["source"] if line["samples"]) == [
+        pytest.approx(1000 / 3250), 4]
+    assert re.search(r"Self +~CPI +Line(.|\n)*75.0% +4.00 +\d+ ", tacho("annotate").stdout)
+
+
+def test_each_line_says_what_it_waits_on(tacho, program, workdir):
+    with_waits(program("symbols/plain.c")).save(workdir / "perf.data")
+    text = tacho("annotate").stdout
+    assert "\nwaits on read /tmp/x and more\n" in text
+    assert re.search(r"12.5% .*\n +waits on futex lock\n", text)

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from support import process, window
-from support.samples import Calls, Samples
+from support.samples import Calls, Samples, with_ratios, with_waits
 
 
 @pytest.fixture
@@ -127,3 +127,19 @@ def test_it_ends_when_its_terminal_does(tacho, calls):
             shown += os.read(master, 4096)
         os.close(master)
         process.finish(child)
+
+
+def test_functions_and_lines_have_their_cpi(tacho, program, workdir):
+    with_ratios(program("symbols/plain.c")).save(workdir / "perf.data")
+    with window.start(tacho, "report") as screen:
+        screen.expect(r"Samples +~CPI Function.*\n100.0% +40 +1.00 hidden")
+        screen.press("Enter")
+        screen.expect(r"75.0% +4.00 +7 ")
+
+
+def test_waits_are_named(tacho, program, workdir):
+    with_waits(program("symbols/plain.c")).save(workdir / "perf.data")
+    with window.start(tacho, "report") as screen:
+        screen.expect(r"Time .*Waiting on.*\n100.0% +800 ms .* hidden +read /tmp/x and more")
+        screen.press("Enter")
+        screen.expect("waiting on read /tmp/x$")

@@ -181,6 +181,8 @@ def test_it_attaches_while_threads_come_and_go(tacho):
 @pytest.fixture
 def mount():
     """Words that run a command with tracefs."""
+    if os.access("/sys/kernel/tracing/events/sched", os.R_OK):
+        return []
     mount = ["unshare", "-m", "sh", "-ec", 'mount -t tracefs nodev /sys/kernel/tracing; "$@"', "sh"]
     if process.run(*mount, "test", "-d", "/sys/kernel/tracing/events/sched",
                    status=None).returncode:

@@ -18,11 +18,11 @@ def disassemble(path, function, *flags, objdump="objdump"):
 class Samples:
     """Of process 7, which has `path` mapped."""
 
-    def __init__(self, path, *, stacks=False, events=("cycles",), name="app"):
+    def __init__(self, path, *, stacks=False, fields=0, events=("cycles",), name="app"):
         self._offset = offset_of(path)
         self.recording = perf_data.Recording()
         for number, event in enumerate(events):
-            self.recording.event(event, perf_data.CALLCHAIN * stacks, config=number)
+            self.recording.event(event, perf_data.CALLCHAIN * stacks | fields, config=number)
         self.recording.name(7, name)
         self.recording.map(7, str(path), BASE, 1 << 24)
 
@@ -57,3 +57,23 @@ class Calls:
         samples.add(30, self.entry, self.in_exported[1], self.in_main)
         samples.add(10, self.in_exported[0], self.in_main)
         return samples
+
+
+def with_ratios(path):
+    """In plain.c's hidden: a CPI of 4 at its hottest line, and of 1 in all."""
+    calls = Calls(path)
+    samples = Samples(path, fields=perf_data.READ, events=("cycles", "instructions"))
+    totals = {1: 0, 2: 0}
+    for place, count, instructions in ((calls.xor, 30, 250), (calls.entry, 10, 3250)):
+        for _ in range(count):
+            totals = {1: totals[1] + 1000, 2: totals[2] + instructions}
+            samples.add(1, place, counts=totals)
+    return samples
+
+
+def with_waits(path):
+    calls = Calls(path)
+    samples = Samples(path, fields=perf_data.RAW, events=("offcpu-time",))
+    samples.add(1, calls.xor, period=7 * 10**8, raw="read /tmp/x")
+    samples.add(1, calls.entry, period=10**8, raw="futex lock")
+    return samples

@@ -66,6 +66,7 @@ static void add_code(struct row *function, const struct annotation *annotation, 
 		set_line(row, line);
 		row_set_text(row, "text", line->text);
 		set_cost(row, &line->cost, annotation, has_stacks);
+		traits_describe(&line->cost.traits, &annotation->kinds, row);
 	}
 	vec_for_each(instruction, &annotation->instructions) {
 		struct row *row = table_add_row(instructions);

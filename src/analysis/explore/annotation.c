@@ -156,11 +156,13 @@ static int list_sampled_places(struct annotation *annotation, const struct hotsp
 static void charge(struct cost *cost, const struct stack_sum *stack, ptrdiff_t level)
 {
 	weight_add(level ? &cost->calls : &cost->self, stack->weight);
+	traits_add(&cost->traits, &stack->traits, level == 0);
 }
 
 static void count_samples(struct annotation *annotation, const struct hotspots *hotspots,
 			  const struct focus *focus)
 {
+	annotation->kinds = *hotspots_kinds(hotspots, focus->event);
 	annotation->cost = (struct cost){ 0 };
 	vec_for_each(instruction, &annotation->instructions)
 		instruction->cost = annotation->cost;

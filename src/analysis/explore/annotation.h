@@ -10,6 +10,7 @@
 struct cost {
 	struct weight self;
 	struct weight calls; /* in what is called from here, or in the kernel on its behalf */
+	struct traits traits;
 };
 
 static inline uint64_t cost_period(const struct cost *cost)
@@ -57,6 +58,7 @@ struct annotation {
 	struct VEC_OF(struct annotated_instruction) instructions;
 	/* The user's own lines: the function's file first, and each file's in order. */
 	struct VEC_OF(struct annotated_line) lines;
+	struct trait_kinds kinds;
 	struct cost cost;
 	struct weight total; /* both parts of it */
 	struct arena arena;

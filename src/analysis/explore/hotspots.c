@@ -47,30 +47,95 @@ static int add_frame(struct hotspots *hotspots, const struct module *module, uin
 	return vec_push(&hotspots->frames, (uint32_t)index);
 }
 
+static struct trait_kinds *find_kinds(const struct hotspots *hotspots, const char *event)
+{
+	vec_for_each(kinds, &hotspots->groups)
+		if (kinds->event == event)
+			return kinds;
+	return NULL;
+}
+
+const struct trait_kinds *hotspots_kinds(const struct hotspots *hotspots, const char *event)
+{
+	static const struct trait_kinds none;
+
+	return find_kinds(hotspots, event) ?: &none;
+}
+
 struct collection {
 	struct hotspots *hotspots;
+	const struct profile *profile;
 	const char **names; /* of each event, once it is seen */
 	const struct recording *recording;
 	uint64_t time_ns;
+	struct intern led;		  /* a leader's samples, by thread and stack */
+	struct VEC_OF(size_t) led_stacks; /* for each of those, its index in the stacks */
 };
+
+static void collection_free(struct collection *collection)
+{
+	intern_free(&collection->led);
+	vec_free(&collection->led_stacks);
+}
+
+/* An event's ratios are settled when it first has some, as their sums go by position. */
+static int meet_event(struct collection *collection, const struct profile_entry *found)
+{
+	struct hotspots *hotspots = collection->hotspots;
+	struct trait_kinds kinds = { intern_string(
+		&hotspots->names, collection->recording->events.at[found->event].name) };
+
+	collection->names[found->event] = kinds.event;
+	if (!kinds.event)
+		return -ENOMEM;
+	if (found->event != found->leader || find_kinds(hotspots, kinds.event))
+		return 0;
+	if (trait_kinds_find(collection->profile, found->event, &hotspots->names, &kinds) < 0)
+		return -ENOMEM;
+	return kinds.ratio_count ? vec_push(&hotspots->groups, kinds) : 0;
+}
+
+/* What a group's members counted goes with the leader's samples, which come first. */
+static int count_for_leader(struct collection *collection, const struct profile_entry *found)
+{
+	struct hotspots *hotspots = collection->hotspots;
+	const struct trait_kinds *kinds = find_kinds(hotspots, collection->names[found->leader]);
+	uint64_t key[] = { found->leader, (uintptr_t)found->thread, found->stack };
+
+	if (!kinds)
+		return 0;
+
+	int64_t index = intern_bytes(&collection->led, key, sizeof(key));
+
+	if (index < 0 || ((size_t)index == collection->led_stacks.len &&
+			  vec_push(&collection->led_stacks, hotspots->stacks.len - 1) < 0))
+		return -ENOMEM;
+
+	struct stack_sum *leader = &hotspots->stacks.at[collection->led_stacks.at[index]];
+
+	if (leader->event == kinds->event)
+		traits_count(&leader->traits, kinds, collection->names[found->event],
+			     found->weight.period);
+	return 0;
+}
 
 static int add_stack(void *context, const struct profile_entry *found)
 {
 	struct collection *collection = context;
 	struct hotspots *hotspots = collection->hotspots;
-	const char **event = &collection->names[found->event];
 
-	if (!*event)
-		*event = intern_string(&hotspots->names,
-				       collection->recording->events.at[found->event].name);
+	if (!collection->names[found->event] && meet_event(collection, found) < 0)
+		return -ENOMEM;
 
 	struct stack_sum stack = {
 		.weight = found->weight,
-		.event = *event,
+		.event = collection->names[found->event],
 		.thread = found->thread,
 		.time_ns = collection->time_ns,
 		.first = hotspots->frames.len,
 		.depth = found->depth,
+		.traits = { found->weight.samples, .wait = found->wait,
+			    .wait_ns = found->weight.period },
 	};
 
 	if (!stack.depth || !found->weight.samples)
@@ -79,7 +144,7 @@ static int add_stack(void *context, const struct profile_entry *found)
 		if (add_frame(hotspots, found->frames[i].module, found->frames[i].place) < 0)
 			return -ENOMEM;
 	hotspots->has_stacks |= stack.depth > 1;
-	return stack.event ? vec_push(&hotspots->stacks, stack) : -ENOMEM;
+	return vec_push(&hotspots->stacks, stack) ?: count_for_leader(collection, found);
 }
 
 static int list_event(struct hotspots *hotspots, const char *name)
@@ -94,7 +159,8 @@ int hotspots_collect(struct hotspots *hotspots, struct profile *profile,
 		     const struct recording *recording, uint64_t time_ns)
 {
 	auto_free const char **names = calloc(recording->events.len + 1, sizeof(*names));
-	struct collection collection = { hotspots, names, recording, time_ns };
+	auto_call(collection_free) struct collection collection = { hotspots, profile, names,
+								    recording, time_ns };
 	int status = names ? profile_walk(profile, add_stack, &collection) : -ENOMEM;
 
 	hotspots->symbols = profile_symbols(profile);
@@ -145,6 +211,7 @@ ptrdiff_t hotspots_find_frame(const struct hotspots *hotspots, const struct stac
 void hotspots_free(struct hotspots *hotspots)
 {
 	vec_free(&hotspots->events);
+	vec_free(&hotspots->groups);
 	vec_free(&hotspots->stacks);
 	vec_free(&hotspots->frames);
 	vec_free(&hotspots->locations);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analysis/profile/profile.h"
+#include "analysis/explore/traits.h"
 #include "resolve/resolver.h"
 
 /* A function, or all that has no name in one module. Each is one object. */
@@ -33,12 +33,14 @@ struct stack_sum {
 	uint64_t time_ns; /* when they were collected */
 	size_t first;	  /* in the hotspots' frames; the leaf */
 	size_t depth;
+	struct traits traits;
 };
 
 /* All zeroes is an empty one. */
 struct hotspots {
 	struct symbols *symbols;
-	struct VEC_OF(const char *) events; /* with samples, in the recording's order */
+	struct VEC_OF(const char *) events;	  /* with samples, in the recording's order */
+	struct VEC_OF(struct trait_kinds) groups; /* of the events that have ratios */
 	bool has_stacks;
 	struct VEC_OF(struct stack_sum) stacks;
 	struct VEC_OF(uint32_t) frames; /* indexes of locations */
@@ -58,6 +60,9 @@ void hotspots_forget(struct hotspots *hotspots, uint64_t time_ns);
 /* The routine that holds @place, sampled or not. NULL when out of memory. */
 const struct routine *hotspots_routine(struct hotspots *hotspots, const struct module *module,
 				       uint64_t place);
+
+/* The ratios of one of its events, which may be none. */
+const struct trait_kinds *hotspots_kinds(const struct hotspots *hotspots, const char *event);
 
 void hotspots_free(struct hotspots *hotspots);
 

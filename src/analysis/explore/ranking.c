@@ -68,6 +68,7 @@ static void count(struct rank *rank, const struct stack_sum *stack, bool own)
 		weight_add(&rank->self, stack->weight);
 	if (rank->counted != stack)
 		weight_add(&rank->total, stack->weight);
+	traits_add(&rank->traits, &stack->traits, own);
 	rank->counted = stack;
 }
 
@@ -159,6 +160,7 @@ struct row *ranking_add_row(struct table *table, const struct hotspots *hotspots
 	row_set_real(row, "percent", weight_percent(rank->self, whole));
 	if (hotspots->has_stacks)
 		row_set_real(row, "total_percent", weight_percent(rank->total, whole));
+	traits_describe(&rank->traits, hotspots_kinds(hotspots, event), row);
 	return row;
 }
 

@@ -22,7 +22,8 @@ struct rank {
 	struct location location; /* one of its own */
 	const struct thread *thread;
 	struct weight self;
-	struct weight total;		 /* with all that it calls */
+	struct weight total; /* with all that it calls */
+	struct traits traits;
 	const struct stack_sum *counted; /* private */
 };
 

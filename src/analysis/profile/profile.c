@@ -209,9 +209,12 @@ int profile_walk(struct profile *profile,
 			if (vec_push(&frames, *stacks_top(stacks, id)) < 0)
 				return -ENOMEM;
 
-		int status = visit(context,
-				   &(struct profile_entry){ origin->event, origin->thread,
-							    tally->weight, frames.at, frames.len });
+		int status =
+			visit(context,
+			      &(struct profile_entry){ origin->event, origin->thread, tally->weight,
+						       frames.at, frames.len, tally->stack,
+						       profile->totals.at[origin->event].leader,
+						       origin->wait });
 
 		if (status < 0)
 			return status;

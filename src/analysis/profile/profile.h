@@ -60,6 +60,9 @@ struct profile_entry {
 	struct weight weight;
 	const struct frame *frames; /* innermost first; borrowed */
 	size_t depth;
+	uint32_t stack;	  /* the same number for the same frames */
+	uint32_t leader;  /* the event that took the samples */
+	const char *wait; /* what off-CPU samples waited on, or NULL */
 };
 
 /* Visits what passes the filter. Gives 0, -ENOMEM, or the first negative value of @visit. */

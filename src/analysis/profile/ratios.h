@@ -5,6 +5,9 @@
 
 #define RATIOS_LIMIT 8
 
+/* Fewer samples than this say too little about a row's CPI or miss rate. */
+#define SAMPLES_FOR_RATIOS 10
+
 /* @factor times the period of one named event over that of another. */
 struct ratio {
 	const char *key;

@@ -5,9 +5,6 @@
 #include "analysis/profile/trust.h"
 #include "base/error.h"
 
-/* Fewer samples than this say too little about a row's CPI or miss rate. */
-#define SAMPLES_FOR_RATIOS 10
-
 /* Source text is read for lines from this share on. */
 #define PERCENT_FOR_TEXT 0.1
 

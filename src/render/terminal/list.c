@@ -1,8 +1,10 @@
 /* The page of functions, lines, libraries or threads. */
+#include "base/clock.h"
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/terminal/page.h"
 #include "render/text/code.h"
+#include "render/text/ratios.h"
 
 #define SAMPLES_WIDTH 9
 #define WIDE 110
@@ -13,6 +15,8 @@ struct list {
 	const char *library; /* that it is limited to, or NULL */
 	bool by_total;
 	struct ranking rows;
+	struct trait_kinds kinds;
+	bool of_waits;
 	struct scroll scroll;
 };
 
@@ -80,6 +84,8 @@ static int load(struct browser *browser, struct page *page)
 
 	if (ranking_make(&list->rows, browser->options.hotspots, &focus, list->grouping) < 0)
 		return -ENOMEM;
+	list->kinds = *hotspots_kinds(browser->options.hotspots, focus.event);
+	list->of_waits = list->rows.len && list->rows.at[0].traits.wait;
 	if (list->by_total)
 		ranking_sort_by_total(&list->rows);
 	list->scroll.cursor = 0;
@@ -120,10 +126,13 @@ struct columns {
 
 static struct columns lay_out(const struct browser *browser, const struct list *list, int width)
 {
-	int bar = width >= WIDE ? 16 : list->grouping == BY_LINE ? 0 : 6;
+	int ratios = (int)list->kinds.ratio_count * RATIO_WIDTH;
+	int bar = width >= WIDE ? 16 : list->grouping == BY_LINE || ratios ? 0 : 6;
 	int rest = width - SHARE_WIDTH * (1 + shows_total(browser, list)) - SAMPLES_WIDTH - 1 -
-		   (bar ? bar + 1 : 0);
-	int last = list->grouping == BY_LINE ? rest * 2 / 3 : min_of(rest / 3, 32);
+		   ratios - (bar ? bar + 1 : 0);
+	int last = list->of_waits	     ? rest / 2 :
+		   list->grouping == BY_LINE ? rest * 2 / 3 :
+					       min_of(rest / 3, 32);
 
 	return (struct columns){ bar, rest - last - 1, last };
 }
@@ -136,15 +145,21 @@ static void draw_headings(const struct browser *browser, const struct list *list
 							      { "Thread", "PID/TID" } };
 	struct columns columns = lay_out(browser, list, area.columns);
 	struct screen screen = terminal_row(&area, 0);
+	struct ratio_columns ratios = ratio_columns_for(&list->kinds);
 	bool has_total = shows_total(browser, list);
 
 	screen_printf(&screen, STYLE_HEADING, "%6s ",
 		      has_total && !list->by_total ? "*Self" : "Self");
 	if (has_total)
 		screen_printf(&screen, STYLE_HEADING, "%6s ", list->by_total ? "*Total" : "Total");
-	screen_printf(&screen, STYLE_HEADING, "%*s %*s%-*s %s", SAMPLES_WIDTH, "Samples",
-		      columns.bar ? columns.bar + 1 : 0, "", columns.name, names[list->grouping][0],
-		      names[list->grouping][1] ?: "");
+	screen_cell(&screen, STYLE_HEADING, FIT_RIGHT, SAMPLES_WIDTH,
+		    list->of_waits ? "Time" : "Samples");
+	cells_ratio_titles(&screen, STYLE_HEADING, &ratios);
+	screen_printf(&screen, STYLE_HEADING, " %*s%-*s %s", columns.bar ? columns.bar + 1 : 0, "",
+		      columns.name, names[list->grouping][0],
+		      list->of_waits	       ? "Waiting on" :
+		      names[list->grouping][1] ?:
+						 "");
 }
 
 static void draw_names(const struct browser *browser, const struct list *list,
@@ -161,7 +176,9 @@ static void draw_names(const struct browser *browser, const struct list *list,
 			    list->grouping == BY_LIBRARY ? routine_library(routine) :
 							   routine_name(routine));
 	screen_space(screen, 1);
-	if (list->grouping == BY_THREAD)
+	if (rank->traits.wait)
+		cell_wait(screen, rank->traits.wait, rank->traits.other_waits);
+	else if (list->grouping == BY_THREAD)
 		screen_printf(screen, STYLE_FAINT, "%d/%d", rank->thread->pid, rank->thread->tid);
 	else if (text_of(browser, line))
 		cell_source(screen, STYLE_PLAIN, text_of(browser, line));
@@ -176,12 +193,15 @@ static void draw_row(const struct browser *browser, const struct list *list,
 	struct columns columns = lay_out(browser, list, screen.width);
 	double self = weight_percent(rank->self, browser->total);
 	double total = weight_percent(rank->total, browser->total);
+	struct figure amount = list->of_waits ? figure_seconds(ns_to_seconds(rank->self.period)) :
+						figure_count((double)rank->self.samples);
 
 	cell_share(&screen, self);
 	if (shows_total(browser, list))
 		cell_share(&screen, total);
 	screen_cell(&screen, STYLE_FAINT, FIT_RIGHT, SAMPLES_WIDTH,
-		    rank->self.samples ? figure_count((double)rank->self.samples).text : NULL);
+		    rank->self.samples ? amount.text : NULL);
+	cells_traits(&screen, &list->kinds, &rank->traits);
 	screen_space(&screen, 1);
 	if (columns.bar)
 		screen_bar(&screen, STYLE_ACCENT, columns.bar, list->by_total ? total : self);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "render/terminal/code_page.h"
 #include "render/text/code.h"
+#include "render/text/ratios.h"
 
 #define SIDE_BY_SIDE_COLUMNS 120
 #define ASSEMBLY_COLUMNS 80
@@ -27,9 +28,13 @@ static struct screen start_headings(const struct code_page *code, enum pane pane
 {
 	struct area head = area_take(area, 1);
 	struct screen screen = terminal_row(&head, 0);
+	struct ratio_columns ratios = ratio_columns_for(&code->annotation.kinds);
+	enum style style = code->pane == pane ? STYLE_HEADING : STYLE_FAINT;
 
-	screen_printf(&screen, code->pane == pane ? STYLE_HEADING : STYLE_FAINT, "  Self %s%s",
-		      has_calls(&code->annotation) ? " Calls " : "", names);
+	screen_printf(&screen, style, "  Self %s", has_calls(&code->annotation) ? " Calls " : "");
+	if (pane == PANE_SOURCE)
+		cells_ratio_titles(&screen, style, &ratios);
+	screen_text(&screen, style, names);
 	return screen;
 }
 
@@ -49,6 +54,7 @@ static void draw_source(struct code_page *code, struct area area)
 		bool follows = !i || (!new_file && lines[i].line == lines[i - 1].line + 1);
 
 		draw_cost(&screen, annotation, &lines[i].cost);
+		cells_traits(&screen, &annotation->kinds, &lines[i].cost.traits);
 		screen_printf(&screen, STYLE_FAINT, "%*u", LINE_WIDTH, lines[i].line);
 		screen_text(&screen, STYLE_ACCENT, follows || !lines[i].text ? "  " : "~ ");
 		if (lines[i].text)
@@ -145,7 +151,10 @@ static void draw_detail(const struct code_page *code, struct area area)
 	screen_printf(&screen, STYLE_PLAIN, " %s of the function's %s samples",
 		      figure_count((double)(cost->self.samples + cost->calls.samples)).text,
 		      figure_count((double)annotation->total.samples).text);
-	if (instruction && instruction->inlined) {
+	if (cost->traits.wait) {
+		screen_text(&screen, STYLE_FAINT, ", waiting on ");
+		cell_wait(&screen, cost->traits.wait, cost->traits.other_waits);
+	} else if (instruction && instruction->inlined) {
 		screen_text(&screen, STYLE_FAINT, ", inlined from ");
 		screen_rest(&screen, STYLE_PLAIN, FIT_NAME, instruction->inlined);
 	} else if (annotation->trouble != CODE_READ && annotation->trouble != CODE_NO_FUNCTION) {

@@ -5,6 +5,7 @@
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/text/code.h"
+#include "render/text/ratios.h"
 #include "render/text/views.h"
 
 #define DEFAULT_FUNCTIONS 3
@@ -22,6 +23,7 @@ struct listing {
 	double notable_percent;
 	bool has_calls;
 	bool whole;
+	struct ratio_columns ratios; /* of the lines: an instruction is too short for them */
 };
 
 static double heat_of(const struct row *row)
@@ -77,13 +79,14 @@ static void draw_shares(const struct listing *listing, const struct row *row)
 }
 
 static void draw_headings(const struct listing *listing, int width, const char *number,
-			  const char *what)
+			  const char *what, const struct ratio_columns *ratios)
 {
 	struct screen *screen = listing->screen;
 
 	screen_end_line(screen);
-	screen_printf(screen, STYLE_FAINT, "  Self %s%*s", listing->has_calls ? " Calls " : "",
-		      width, number);
+	screen_printf(screen, STYLE_FAINT, "  Self %s", listing->has_calls ? " Calls " : "");
+	cells_ratio_titles(screen, STYLE_FAINT, ratios);
+	screen_printf(screen, STYLE_FAINT, "%*s", width, number);
 	screen_space(screen, 2);
 	screen_cell(screen, STYLE_FAINT, FIT_PATH,
 		    min_of(screen_text_width(what), screen->width - screen->column), what);
@@ -96,10 +99,32 @@ static void draw_gap(const struct listing *listing, int width)
 	screen_end_line(listing->screen);
 }
 
+static void draw_wait(struct screen *screen, const struct row *row, int column)
+{
+	if (!row_text(row, "wait"))
+		return;
+	screen_move_to(screen, column);
+	screen_text(screen, STYLE_FAINT, "waits on ");
+	cell_wait(screen, row_text(row, "wait"), row_flag(row, "other_waits"));
+	screen_end_line(screen);
+}
+
+static void draw_ratios(const struct listing *listing, const struct row *function)
+{
+	if (!listing->ratios.count)
+		return;
+	cells_ratio_titles(listing->screen, STYLE_FAINT, &listing->ratios);
+	screen_end_line(listing->screen);
+	cells_ratios(listing->screen, &listing->ratios, function);
+	screen_end_line(listing->screen);
+	line_ratio_legend(listing->screen, &listing->ratios);
+}
+
 static void draw_source(const struct listing *listing)
 {
 	struct screen *screen = listing->screen;
 	const struct row *last = NULL;
+	int width = LINE_WIDTH + (listing->ratios.count > 0);
 
 	for (size_t i = 0; i < table_length(listing->source); i++) {
 		const struct row *row = table_row(listing->source, i);
@@ -108,18 +133,21 @@ static void draw_source(const struct listing *listing)
 					    !is_notable(listing, row))
 			continue;
 		if (!last || !same_text(last, row, "file")) {
-			draw_headings(listing, LINE_WIDTH, "Line", row_text(row, "file"));
+			draw_headings(listing, width, "Line", row_text(row, "file"),
+				      &listing->ratios);
 			screen_end_line(screen);
 		} else if (row_text(row, "text") &&
 			   row_number(row, "line") != row_number(last, "line") + 1) {
-			draw_gap(listing, LINE_WIDTH);
+			draw_gap(listing, (int)listing->ratios.count * RATIO_WIDTH + width);
 		}
 		draw_shares(listing, row);
-		screen_printf(screen, STYLE_FAINT, "%*.0f", LINE_WIDTH, row_number(row, "line"));
+		cells_ratios(screen, &listing->ratios, row);
+		screen_printf(screen, STYLE_FAINT, "%*.0f", width, row_number(row, "line"));
 		screen_space(screen, 2);
 		cell_source(screen, is_notable(listing, row) ? STYLE_STRONG : STYLE_PLAIN,
 			    row_text(row, "text"));
 		screen_end_line(screen);
+		draw_wait(screen, row, SHARE_WIDTH * (1 + listing->has_calls) + width + 2);
 		last = row;
 	}
 }
@@ -179,7 +207,8 @@ static void draw_instructions(const struct listing *listing)
 	bool started = false;
 
 	draw_headings(listing, ADDRESS_WIDTH, "Address",
-		      row_text(table_row(listing->instructions, 0), "text") ? "Instruction" : NULL);
+		      row_text(table_row(listing->instructions, 0), "text") ? "Instruction" : NULL,
+		      &(struct ratio_columns){ 0 });
 
 	int column = SHARE_WIDTH * (1 + listing->has_calls) + ADDRESS_WIDTH + 2 +
 		     NARROW_INSTRUCTION_WIDTH + (screen->width - SCREEN_WIDTH) / 4;
@@ -208,7 +237,8 @@ static void draw_instructions(const struct listing *listing)
 static void draw_function(struct screen *screen, const struct row *function, bool whole)
 {
 	struct listing listing = { screen, row_find_table(function, "source"),
-				   row_find_table(function, "instructions"), .whole = whole };
+				   row_find_table(function, "instructions"), .whole = whole,
+				   .ratios = ratio_columns_of(function) };
 	double total = row_number(function, "total_percent");
 	char facts[512];
 
@@ -227,6 +257,8 @@ static void draw_function(struct screen *screen, const struct row *function, boo
 		 listing.has_calls ? figure_percent(total).text : "",
 		 listing.has_calls ? " with its calls" : "");
 	screen_wrap(screen, STYLE_PLAIN, 0, facts);
+	draw_ratios(&listing, function);
+	draw_wait(screen, function, 0);
 	draw_source(&listing);
 	draw_instructions(&listing);
 }

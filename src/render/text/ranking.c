@@ -4,51 +4,26 @@
 #include "base/clock.h"
 #include "base/figure.h"
 #include "render/text/profile.h"
+#include "render/text/ratios.h"
 
 #define SHARE_WIDTH 7
 #define AMOUNT_WIDTH 9
-#define RATIO_WIDTH 7
 #define BAR_WIDTH 8
-
-/* More would leave no room for the names. */
-#define RATIOS_SHOWN 3
-
-static const struct ratio_column {
-	const char *key;
-	const char *title;
-	const char *unless; /* a better one of the same events */
-} ratio_columns[] = {
-	{ "cpi", "~CPI" },
-	{ "cache_miss_percent", "~Miss%" },
-	{ "cache_mpki", "~MPKI", "cache_miss_percent" },
-	{ "branch_miss_percent", "~BrMs%" },
-	{ "branch_mpki", "~BMPKI", "branch_miss_percent" },
-	{ "l1_miss_percent", "~L1Ms%" },
-	{ "llc_miss_percent", "~LLC%" },
-};
 
 struct layout {
 	bool totals;
 	bool as_time;
 	bool bars;
-	size_t ratio_count;
-	const struct ratio_column *ratios[RATIOS_SHOWN];
+	struct ratio_columns ratios;
 };
 
 static struct layout plan(const struct screen *screen, const struct row *first, bool as_time)
 {
-	struct layout layout = { row_field(first, "total_percent"), as_time };
+	struct layout layout = { row_field(first, "total_percent"), as_time,
+				 .ratios = ratio_columns_of(first) };
 
-	for (size_t i = 0; i < ARRAY_SIZE(ratio_columns) && layout.ratio_count < RATIOS_SHOWN;
-	     i++) {
-		const struct ratio_column *column = &ratio_columns[i];
-
-		if (row_field(first, column->key) &&
-		    !(column->unless && row_field(first, column->unless)))
-			layout.ratios[layout.ratio_count++] = column;
-	}
 	layout.bars = screen->terminal &&
-		      (screen->width > SCREEN_WIDTH || (!layout.totals && !layout.ratio_count));
+		      (screen->width > SCREEN_WIDTH || (!layout.totals && !layout.ratios.count));
 	return layout;
 }
 
@@ -60,8 +35,7 @@ static void draw_titles(struct screen *screen, const struct layout *layout)
 		screen_cell(screen, STYLE_FAINT, FIT_RIGHT, SHARE_WIDTH, "Total");
 	screen_cell(screen, STYLE_FAINT, FIT_RIGHT, AMOUNT_WIDTH,
 		    layout->as_time ? "Time" : "Samples");
-	for (size_t i = 0; i < layout->ratio_count; i++)
-		screen_cell(screen, STYLE_FAINT, FIT_RIGHT, RATIO_WIDTH, layout->ratios[i]->title);
+	cells_ratio_titles(screen, STYLE_FAINT, &layout->ratios);
 }
 
 static void draw_figures(struct screen *screen, const struct layout *layout, const struct row *row)
@@ -80,12 +54,7 @@ static void draw_figures(struct screen *screen, const struct layout *layout, con
 		screen_cell(screen, STYLE_PLAIN, FIT_RIGHT, SHARE_WIDTH,
 			    figure_percent(row_number(row, "total_percent")).text);
 	screen_cell(screen, STYLE_FAINT, FIT_RIGHT, AMOUNT_WIDTH, amount.text);
-	for (size_t i = 0; i < layout->ratio_count; i++) {
-		double ratio = row_number(row, layout->ratios[i]->key);
-
-		screen_cell(screen, STYLE_PLAIN, FIT_RIGHT, RATIO_WIDTH,
-			    figure_fixed(ratio, ratio < 100 ? 2 : 0).text);
-	}
+	cells_ratios(screen, &layout->ratios, row);
 }
 
 void line_rows_left(struct screen *screen, size_t count)
@@ -113,8 +82,5 @@ void section_ranking(struct screen *screen, struct row_range rows, size_t most, 
 		key_columns_draw(screen, &columns, table_row(rows.table, i));
 	}
 	line_rows_left(screen, rows.end - shown.end);
-	if (layout.ratio_count)
-		screen_wrap(screen, STYLE_FAINT, 0,
-			    "  ~ is estimated: what was counted since a sample goes to the next "
-			    "one's code.");
+	line_ratio_legend(screen, &layout.ratios);
 }
