@@ -11,6 +11,7 @@ command_sources += files(
   'diagnose/hot_code.c',
   'diagnose/hot_spots.c',
   'diagnose/key_counts.c',
+  'diagnose/listings.c',
   'diff/diff.c',
   'diff/noise.c',
   'diff/pairs.c',

@@ -12,6 +12,7 @@ struct arguments {
 	const char *input;
 	struct output_options output;
 	uint64_t rows;
+	bool stacks;
 };
 
 #define AT(member) offsetof(struct arguments, member)
@@ -21,9 +22,11 @@ static const struct option_spec input_options[] = {
 	{ NULL },
 };
 
-static const struct option_spec text_options[] = {
+static const struct option_spec detail_options[] = {
 	{ "rows", 0, "N", option_positive, AT(rows),
 	  "show up to N threads, waits, functions and lines in text" },
+	{ "stacks", 'g', NULL, option_flag, AT(stacks),
+	  "take call stacks, for the flame graph of html and json" },
 	{ NULL },
 };
 
@@ -31,7 +34,7 @@ static const struct option_group groups[] = {
 	{ "What to diagnose", task_option_specs, AT(target) },
 	{ "What to diagnose", input_options, 0 },
 	{ "Output", output_option_specs, AT(output) },
-	{ "Output", text_options, 0 },
+	{ "Output", detail_options, 0 },
 	{ NULL },
 };
 
@@ -92,6 +95,9 @@ static int run(void *parsed, char **words)
 {
 	struct arguments *arguments = parsed;
 	struct render_options options = { .rows = arguments->rows };
+	bool keeps_all = output_keeps_all(&arguments->output);
+	struct diagnosis_options detail = { .with_stacks = arguments->stacks,
+					    .with_code = keeps_all };
 	auto_output struct output output = { 0 };
 	auto_target struct target *target = NULL;
 	auto_release(diagnosis_free) struct diagnosis *diagnosis = NULL;
@@ -99,11 +105,16 @@ static int run(void *parsed, char **words)
 
 	if (arguments->input)
 		return show_stored(arguments, words);
+	if (arguments->stacks && !keeps_all) {
+		error_describe(&err, EINVAL, "this format does not show the stacks that -g takes");
+		error_remedy(&err, "add --format html -o FILE; for text, use 'tacho record -g'");
+		return fail_usage(&err);
+	}
 	if (run_choose_target(&arguments->target, words, &err) < 0)
 		return fail_usage(&err);
 	if (target_open(&arguments->target, &target, &err) < 0 ||
 	    output_open(&output, &arguments->output, words[0], &err) < 0 ||
-	    diagnosis_open(target, &diagnosis, &err) < 0 || target_start(target, &err) < 0)
+	    diagnosis_open(target, &detail, &diagnosis, &err) < 0 || target_start(target, &err) < 0)
 		return run_fail(target, &err);
 
 	auto_result struct result *result = result_new("diagnose");
@@ -122,6 +133,7 @@ const struct command diagnose_command = {
 		 "[OPTIONS] -i RESULT.json",
 	.examples = "tacho diagnose -- ./program\n"
 		    "tacho diagnose -p 1234 --duration 5\n"
+		    "tacho diagnose -g --format html -o report.html -- ./program\n"
 		    "tacho diagnose --format json -o before.json -- make -j8",
 	.groups = groups,
 	.arguments_size = sizeof(struct arguments),

@@ -42,7 +42,11 @@ int output_open(struct output *output, const struct output_options *options, boo
 	*output = (struct output){ .format = options->format ? options->format : &format_text };
 	if (!options->path || text_equal(options->path, "-")) {
 		output->stream = runs_command && !options->path ? stderr : stdout;
-		return 0;
+		if (output->format != &format_html || !isatty(fileno(output->stream)))
+			return 0;
+		error_describe(err, EINVAL, "a terminal cannot show a page of HTML");
+		error_remedy(err, "send it to a file, and open that in a browser");
+		return -EINVAL;
 	}
 
 	auto_close int fd = file_open_output(options->path, 0666, &output->created, err);

@@ -14,6 +14,12 @@ extern const struct option_spec output_option_specs[];
 /* Sets a "const struct format *", for a command whose -o means something else. */
 int option_format(void *field, const char *text, struct tacho_error *err);
 
+/* Whether the result is kept whole, so that it must hold all that the page can show. */
+static inline bool output_keeps_all(const struct output_options *options)
+{
+	return options->format == &format_json || options->format == &format_html;
+}
+
 struct output {
 	FILE *stream;
 	const struct format *format;

@@ -2,11 +2,14 @@
 
 #include <float.h>
 
+#include "analysis/explore/annotate.h"
 #include "analysis/profile/relatives.h"
 #include "base/error.h"
 #include "cli/browse.h"
 #include "cli/command.h"
 #include "cli/output.h"
+
+#define LISTED_FUNCTIONS 10
 
 struct call_options {
 	bool none;
@@ -210,6 +213,18 @@ static int add_all_relatives(const struct report_arguments *arguments, struct re
 	return status;
 }
 
+static int add_code(const struct report_arguments *arguments, const struct playback *playback,
+		    struct result *result, struct tacho_error *err)
+{
+	auto_call(hotspots_free) struct hotspots hotspots = { 0 };
+
+	if (output_keeps_all(&arguments->output) && choose_tree(arguments) &&
+	    annotate_add_hottest(&hotspots, playback->profile, reader_recording(playback->reader),
+				 LISTED_FUNCTIONS, result) < 0)
+		return error_no_memory(err);
+	return 0;
+}
+
 /* A stored result has been summed up already. */
 static bool needs_samples(const struct report_arguments *arguments)
 {
@@ -265,6 +280,7 @@ static int run_report(void *context, char **words)
 	if (stored < 0 || playback_check_output(&playback, arguments->output.path, &err) < 0 ||
 	    output_open(&output, &arguments->output, false, &err) < 0 ||
 	    (!stored && report_recording(&playback, profile, result, &err) < 0) ||
+	    (!stored && add_code(arguments, &playback, result, &err) < 0) ||
 	    add_all_relatives(arguments, result, &err) < 0 ||
 	    output_write(&output, result, &render, &err) < 0)
 		return fail(&err);
@@ -277,6 +293,7 @@ const struct command report_command = {
 	.usage = "[-i FILE] [OPTIONS]",
 	.examples = "tacho report --sort srcline\n"
 		    "tacho report --callers malloc\n"
+		    "tacho report --format html -o report.html\n"
 		    "tacho report --format folded | flamegraph.pl > flame.svg\n"
 		    "tacho report --format pprof -o profile.pb.gz",
 	.groups =

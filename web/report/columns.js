@@ -3,6 +3,7 @@ import { el } from "../shared/dom.js";
 import { count, plain } from "../shared/figures.js";
 import { badge, meter } from "../shared/widgets.js";
 import { linkTo } from "./links.js";
+import { briefName } from "./names.js";
 import { sourceLine } from "./rows.js";
 
 /**
@@ -37,7 +38,8 @@ export const functionColumn = {
   title: "Function",
   kind: "name",
   value: (row) => row.symbol,
-  cell: (row) => linkTo("code", row, row.symbol) || row.symbol,
+  cell: (row) => row.symbol && el("span", { title: row.symbol },
+    linkTo("code", row, briefName(row.symbol)) || briefName(row.symbol)),
 };
 
 /** @type {Column} */

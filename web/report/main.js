@@ -6,14 +6,27 @@ import { heading } from "./heading.js";
 import { listenToKeys } from "./keyboard.js";
 import { offer } from "./links.js";
 import { storedJson } from "./stored.js";
+import { cachesView } from "./views/caches.js";
+import { changesView } from "./views/changes.js";
+import { checksView } from "./views/checks.js";
+import { codeView } from "./views/code.js";
+import { countersView } from "./views/counters.js";
 import { findingsView, notesView } from "./views/findings.js";
+import { flameView } from "./views/flame.js";
+import { latencyView, missesView } from "./views/misses.js";
+import { numaView } from "./views/numa.js";
 import { detailsView, plainViews } from "./views/plain.js";
+import { functionsView, linesView } from "./views/profile.js";
+import { sharingView } from "./views/sharing.js";
 import { threadsView } from "./views/threads.js";
 import { timeView, waitsView } from "./views/time.js";
+import { topdownView } from "./views/topdown.js";
 
 /** A view links only to those after it. */
 const VIEWS = [
-  findingsView, timeView, threadsView, waitsView,
+  findingsView, checksView, changesView, timeView, threadsView, waitsView, topdownView, sharingView,
+  flameView, functionsView, linesView, cachesView, missesView, latencyView, numaView, codeView,
+  countersView,
 ];
 
 /**

@@ -15,13 +15,16 @@ struct diagnosis {
 	struct topdown_aside topdown;
 };
 
-int diagnosis_open(struct target *target, struct diagnosis **opened, struct tacho_error *err)
+int diagnosis_open(struct target *target, const struct diagnosis_options *options,
+		   struct diagnosis **opened, struct tacho_error *err)
 {
 	auto_release(diagnosis_free) struct diagnosis *diagnosis = calloc(1, sizeof(*diagnosis));
 
 	if (!diagnosis)
 		return error_no_memory(err);
 	diagnosis->target = target;
+	diagnosis->spots.with_stacks = options->with_stacks;
+	diagnosis->spots.with_code = options->with_code;
 	topdown_aside_open(&diagnosis->topdown, target);
 
 	int status = watch_open(target, &diagnosis->watch, err);

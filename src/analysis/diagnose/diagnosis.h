@@ -12,8 +12,15 @@
 
 struct diagnosis;
 
+/* What the result holds beyond the usual. */
+struct diagnosis_options {
+	bool with_stacks; /* "call_trees" */
+	bool with_code;	  /* "code": the source and instructions of the hottest functions */
+};
+
 /* @target must outlive it. */
-int diagnosis_open(struct target *target, struct diagnosis **opened, struct tacho_error *err);
+int diagnosis_open(struct target *target, const struct diagnosis_options *options,
+		   struct diagnosis **opened, struct tacho_error *err);
 
 /* Observes for a moment. 1 while the run goes on, 0 once it has ended, or a negative errno. */
 int diagnosis_wait(struct diagnosis *diagnosis, struct tacho_error *err);

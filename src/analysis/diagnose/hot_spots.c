@@ -2,6 +2,7 @@
 
 #include "analysis/diagnose/faults.h"
 #include "analysis/diagnose/hot_code.h"
+#include "analysis/diagnose/listings.h"
 #include "base/error.h"
 
 #define FAULT_EVENT "page-faults"
@@ -14,11 +15,13 @@ int hot_spots_open(struct hot_spots *spots, struct target *target, struct watch 
 		   bool by_timer, struct tacho_error *err)
 {
 	bool precise = precise_plan_beside_time(&spots->precise);
+	enum call_graph stacks = spots->with_stacks ? CALL_GRAPH_UNWIND : CALL_GRAPH_NONE;
 	/* The rates are not round, so that they keep step with nothing. */
 	const struct capture_request requests[] = {
 		{ by_timer ? "cpu-clock" : NULL, .frequency = 999, .default_rate = true,
-		  .registers = true, .data_maps = true, .off_cpu = true, .watch = watch },
-		{ FAULT_EVENT, .frequency = 499 },
+		  .call_graph = stacks, .registers = true, .data_maps = true, .off_cpu = true,
+		  .watch = watch },
+		{ FAULT_EVENT, .frequency = 499, .call_graph = stacks },
 		spots->precise.request,
 	};
 	int status = -ENOENT;
@@ -31,7 +34,14 @@ int hot_spots_open(struct hot_spots *spots, struct target *target, struct watch 
 
 	const struct recording *recording = capture_recording(spots->capture);
 
-	spots->profile = profile_new(recording, &(struct profile_options){ .live = true });
+	spots->profile = profile_new(
+		recording,
+		&(struct profile_options){
+			.tree = spots->with_stacks ? PROFILE_TREE_OF_FUNCTIONS : PROFILE_NO_TREE,
+			.with_callers = spots->with_stacks,
+			.with_inlined = spots->with_stacks,
+			.live = true,
+		});
 	if (!spots->profile)
 		return error_no_memory(err);
 	wait_places_start(&spots->places, recording, profile_symbols(spots->profile));
@@ -146,6 +156,10 @@ int hot_spots_find(struct hot_spots *spots, const struct time_split *split, stru
 	int status = find_data(spots, split, result, err);
 
 	hot_code_add_findings(split, time_event(spots), result);
+	if ((spots->with_stacks && profile_add_call_trees(spots->profile, result) < 0) ||
+	    (spots->with_code &&
+	     listings_add(spots->profile, capture_recording(spots->capture), result) < 0))
+		return error_no_memory(err);
 	return status;
 }
 

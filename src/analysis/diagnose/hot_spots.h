@@ -7,8 +7,10 @@
 #include "analysis/time/split.h"
 #include "capture/precise.h"
 
-/* All zeroes before it is opened. It must not move. */
+/* All zeroes before it is opened, but for the first two. It must not move. */
 struct hot_spots {
+	bool with_stacks;	 /* set before it is opened, for "call_trees" */
+	bool with_code;		 /* likewise, for "code" */
 	struct capture *capture; /* NULL if nothing can be sampled, and then */
 	struct tacho_error failure;
 	struct profile *profile;
@@ -33,7 +35,7 @@ int hot_spots_stop(struct hot_spots *spots, struct tacho_error *err);
 int hot_spots_report(struct hot_spots *spots, struct time_split *split, struct result *result,
 		     struct tacho_error *err);
 
-/* Adds the findings on page faults, data and hot code. */
+/* Adds the findings on page faults, data and hot code; and the stacks and code asked for. */
 int hot_spots_find(struct hot_spots *spots, const struct time_split *split, struct result *result,
 		   struct tacho_error *err);
 

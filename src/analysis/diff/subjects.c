@@ -24,7 +24,7 @@ static const struct subject known[] = {
 
 /* Their rows belong to one run alone, or repeat another table. */
 static const char *const skipped[] = { "notes",	  "call_trees", "callers",  "callees", "branches",
-				       "threads", "runs",	"timeline", "changes" };
+				       "threads", "runs",	"timeline", "changes", "code" };
 
 /* Any other table is named by its first two texts, and compared by the first of these. */
 static const struct subject guessed[] = {

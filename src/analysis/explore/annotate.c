@@ -150,3 +150,35 @@ int annotate_add_functions(struct hotspots *hotspots, const struct annotate_opti
 		return error_no_memory(err);
 	return 0;
 }
+
+int annotate_add_hottest(struct hotspots *hotspots, struct profile *profile,
+			 const struct recording *recording, size_t most, struct result *result)
+{
+	struct table *table = result_table(result, "code");
+	auto_vec struct ranking functions = { 0 };
+
+	if (hotspots_collect(hotspots, profile, recording, 0) < 0)
+		return -ENOMEM;
+
+	struct focus focus = { hotspots->events.len ? hotspots->events.at[0] : NULL };
+	struct weight whole = hotspots_total(hotspots, &focus);
+
+	if (ranking_make(&functions, hotspots, &focus, BY_FUNCTION) < 0)
+		return -ENOMEM;
+	vec_for_each(rank, &functions) {
+		auto_call(
+			annotation_free) struct annotation annotation = { rank->location.routine };
+
+		if (table_length(table) == most ||
+		    weight_percent(rank->self, whole) < ANNOTATE_DEFAULT_PERCENT)
+			break;
+		if (!annotation.routine->function)
+			continue;
+		if (annotation_update(&annotation, hotspots, &focus) < 0)
+			return -ENOMEM;
+		if (annotation.trouble == CODE_READ || annotation.trouble == CODE_NO_CAPSTONE)
+			add_code(ranking_add_row(table, hotspots, focus.event, rank, whole),
+				 &annotation, hotspots->has_stacks);
+	}
+	return 0;
+}

@@ -24,3 +24,10 @@ struct annotate_options {
  */
 int annotate_add_functions(struct hotspots *hotspots, const struct annotate_options *options,
 			   struct result *result, struct tacho_error *err);
+
+/*
+ * Collects @profile into the empty @hotspots, and fills "code" with such rows for up to @most of
+ * the hottest functions whose code can be read. It adds no notes. 0 or -ENOMEM.
+ */
+int annotate_add_hottest(struct hotspots *hotspots, struct profile *profile,
+			 const struct recording *recording, size_t most, struct result *result);

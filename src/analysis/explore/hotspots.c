@@ -140,9 +140,14 @@ static int add_stack(void *context, const struct profile_entry *found)
 
 	if (!stack.depth || !found->weight.samples)
 		return 0;
-	for (size_t i = 0; i < stack.depth; i++)
-		if (add_frame(hotspots, found->frames[i].module, found->frames[i].place) < 0)
+	for (size_t i = 0; i < stack.depth; i++) {
+		struct frame frame = hotspots->adjust ?
+					     hotspots->adjust(hotspots->context, found, i) :
+					     found->frames[i];
+
+		if (add_frame(hotspots, frame.module, frame.place) < 0)
 			return -ENOMEM;
+	}
 	hotspots->has_stacks |= stack.depth > 1;
 	return vec_push(&hotspots->stacks, stack) ?: count_for_leader(collection, found);
 }

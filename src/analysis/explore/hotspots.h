@@ -38,6 +38,10 @@ struct stack_sum {
 
 /* All zeroes is an empty one. */
 struct hotspots {
+	/* If set, it gives the frame that is collected for each of a stack's. */
+	struct frame (*adjust)(void *context, const struct profile_entry *entry, size_t level);
+	void *context;
+
 	struct symbols *symbols;
 	struct VEC_OF(const char *) events;	  /* with samples, in the recording's order */
 	struct VEC_OF(struct trait_kinds) groups; /* of the events that have ratios */

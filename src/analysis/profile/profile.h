@@ -81,6 +81,9 @@ void profile_add_events(const struct profile *profile, struct result *result);
 /* Fills "profile" with a row for each event and combination of the sort keys. */
 int profile_add_rows(struct profile *profile, struct result *result, struct tacho_error *err);
 
+/* Fills "call_trees" alone, which profile_add_rows() otherwise does. 0 or -ENOMEM. */
+int profile_add_call_trees(struct profile *profile, struct result *result);
+
 /* Fills "branches" with the taken branches that the samples hold, from function to function. */
 int profile_add_branches(struct profile *profile, struct result *result, struct tacho_error *err);
 

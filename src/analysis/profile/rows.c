@@ -256,6 +256,13 @@ static int add_call_trees(struct naming *naming, struct result *result)
 	return call_trees_store(naming, result_table(result, "call_trees"));
 }
 
+int profile_add_call_trees(struct profile *profile, struct result *result)
+{
+	auto_call(naming_free) struct naming naming = { .profile = profile };
+
+	return add_call_trees(&naming, result);
+}
+
 int profile_add_rows(struct profile *profile, struct result *result, struct tacho_error *err)
 {
 	const struct profile_options *options = &profile->options;

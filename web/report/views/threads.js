@@ -81,7 +81,7 @@ function drawTimeline(threads, slices) {
   return [
     el("div", { class: "timeline" }, lanes, el("span"), timeAxis(end)),
     legend(STATES.filter(({ key }) => slices.some((slice) => slice[`${key}_percent`] > 0))),
-    hint("Estimated from looks at each thread.",
+    hint("Estimated from looks at each thread. A slice without a look is blank.",
       lanes.length < threads.length && ` These are the ${lanes.length} busiest.`),
   ];
 }

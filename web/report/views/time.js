@@ -42,7 +42,7 @@ function duration(row) {
 /** @type {View} */
 export const timeView = {
   id: "time",
-  title: "Where the time went",
+  title: "Time split",
   keys: ["time"],
   draw(result) {
     const rows = rowsOf(result, "time");
