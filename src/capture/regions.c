@@ -1,6 +1,7 @@
 #include "capture/regions.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -88,11 +89,19 @@ static void read_report(const char *path, struct result *result)
 {
 	auto_close int fd = file_open_regular(path);
 	struct tacho_error err;
+	struct stat file;
 
-	if ((fd < 0 ? error_system(&err, -fd, "cannot open its report") :
-		      regions_read(fd, result, &err)) < 0)
+	if (fd >= 0 && fstat(fd, &file) == 0 && file.st_size == 0)
+		result_note(
+			result, "The regions of a process are missing.",
+			"they are written at exit(), and it was killed, called exec or _exit(), "
+			"or still runs",
+			"let it end by itself, or call tacho_regions_write()");
+	else if ((fd < 0 ? error_system(&err, -fd, "cannot open its report") :
+			   regions_read(fd, result, &err)) < 0)
 		result_note(result, "The regions of a process are missing.", err.message,
-			    "let it end before the command does, and leave room in $TMPDIR");
+			    "let it end before the command does, and leave room in $TMPDIR or "
+			    "/dev/shm");
 }
 
 /* Removes the reports, having read them unless @result is NULL. */

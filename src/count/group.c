@@ -136,6 +136,9 @@ int group_read(const struct group *group, struct reading *readings)
 
 	int status = read_words(group->fds.at[0], words, HEADER_WORDS + group->fds.len);
 
+	/* A program may have closed the descriptor, and opened a file in its place. */
+	if (status == 0 && words[AT_FIRST] != group->fds.len)
+		return -ENODATA;
 	for (size_t i = 0; status == 0 && i < group->fds.len; i++)
 		readings[i] = (struct reading){ words[HEADER_WORDS + i], words[AT_ENABLED],
 						words[AT_RUNNING] };

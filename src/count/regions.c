@@ -154,6 +154,9 @@ static void calibrate(void)
 
 static int add_thread(void)
 {
+	/* If it stays empty, 'tacho stat' knows that the process never got to exit(). */
+	if (!process.used && process.collected)
+		region_file_write(process.collected, "", NULL);
 	process.used = true;
 	if (process.failure.code)
 		return -process.failure.code;

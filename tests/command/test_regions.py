@@ -155,3 +155,15 @@ def test_the_example_counts_alike_on_one_cpu_and_on_many(built, workdir):
     lines = Command(built("examples/migration"), workdir, unprivileged=True)().stdout.splitlines()
     faults = [int(line.split()[1]) for line in lines if "page-faults" in line]
     assert len(faults) == 2 and all(1000 <= count < 1200 for count in faults)
+
+
+def test_regions_that_were_never_written_get_a_note(nobody, built):
+    result = nobody.json("stat", "-e", "page-faults", built("tests/programs/library/marked"), "dies")
+    assert "The regions of a process are missing" in summaries(result)
+
+
+def test_a_file_in_a_counters_place_gives_no_count(marked, workdir):
+    marked("reuses-descriptors", events="minor-faults,page-faults")
+    result = load(workdir / "out.json")
+    assert by_region(result, "value") == {"before": (1,), "after": (None,)}
+    assert "Calls of 'after' are left out" in summaries(result)

@@ -1,5 +1,6 @@
 /* Ways of using the markers, chosen by the argument. A failed expectation ends it with status 1. */
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -152,6 +153,23 @@ static void spins(void)
 	tacho_region_end("spins");
 }
 
+static void dies(void)
+{
+	faulting_region("lost", 1);
+	_exit(0);
+}
+
+static void reuses_descriptors(void)
+{
+	faulting_region("before", 1);
+	for (int fd = STDERR_FILENO + 1; fd < 64; fd++)
+		close(fd);
+	for (int fd = STDERR_FILENO + 1; fd < 64; fd++)
+		open("/dev/zero", O_RDONLY);
+	tacho_region_begin("after");
+	tacho_region_end("after");
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -167,6 +185,8 @@ int main(int argc, char **argv)
 		{ "many-names", many_names },
 		{ "sleeps", sleeps },
 		{ "spins", spins },
+		{ "dies", dies },
+		{ "reuses-descriptors", reuses_descriptors },
 	};
 
 	fault(1);
