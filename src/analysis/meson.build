@@ -72,6 +72,7 @@ command_sources += files(
   'time/verdict.c',
   'time/working.c',
   'topdown/advice.c',
+  'topdown/agreement.c',
   'topdown/aside.c',
   'topdown/choose.c',
   'topdown/conclusion.c',

@@ -10,7 +10,8 @@ import pytest
 
 from support import process
 from support.simulator import scripted
-from support.tables import CASES, INTEL, LINUX, events, read_counts
+from support.tables import (CASES, INTEL, INTEL_EVENTS, LINUX, events, intel_metric, intel_tree,
+                            read_counts)
 
 # What the machines' rates were worked out from.
 LEVEL_1 = {"frontend_bound": 20, "bad_speculation": 10, "backend_bound": 30, "retiring": 40}
@@ -115,6 +116,21 @@ def test_a_vm_without_the_slots_counter_uses_general_ones(sim, burn, guest):
     assert percents(result) == pytest.approx(INTEL_TREE, abs=1)
 
 
+@pytest.mark.parametrize("machine", ["ivy-bridge", "skylake-sp"])
+def test_a_vm_with_smt_cannot_count_the_other_thread(sim, burn, machine):
+    tacho = sim(machine, pmus={"cpu": {"sysfs": {"format": {"any": None}}}})
+    assert percents(tacho.json("topdown", burn, 20)) == pytest.approx(INTEL_TREE, abs=1)
+
+
+def test_an_event_too_new_for_the_kernel_fails_its_metric_alone(sim, workdir):
+    new = {"EventName": "A.NEW", "EventCode": "0xC4", "CounterMask": "2", "Equal": "1"}
+    tables = intel_tree(workdir / "tables", INTEL_EVENTS + [new],
+                        [intel_metric("old", "a", "A.B"), intel_metric("new", "a", "A.NEW")])
+    result = sim("skylake-sp").json("stat", "-M", "old,new", "--tables", tables, "true")
+    values = {row["name"]: row["value"] for row in result["metrics"]}
+    assert values["old"] > 0 and values["new"] is None
+
+
 def test_a_hidden_slots_counter_is_not_counted_as_zero(sim):
     result = sim("sapphire-rapids", **GUESTS[1]).json("stat", "-e", "cycles,TOPDOWN.SLOTS", "true")
     assert result["counters"][1]["quality"] == "unsupported"
@@ -130,6 +146,11 @@ def test_the_vendors_trees_do_without_the_slots_counter_too(sim, shared, burn, t
 def test_the_margin_follows_the_kernels_turns(sim, burn, turn_ms, named):
     tacho = sim("zen4", pmus={"cpu": {"sysfs": {"perf_event_mux_interval_ms": turn_ms}}})
     assert bool(bottlenecks(tacho.json("topdown", burn, 100))) == named
+
+
+@pytest.mark.parametrize("machine", ["ivy-bridge", "skylake-sp"])
+def test_a_short_steady_run_on_four_counters_has_a_verdict(sim, burn, machine):
+    assert bottlenecks(sim(machine).json("topdown", burn, 80)) == ["memory_bound"]
 
 
 def test_the_bottleneck_is_marked_and_explained(sim, burn):

@@ -93,6 +93,22 @@ def test_a_node_takes_its_counts_from_one_group(analyse):
     assert {row["key"]: row["running_percent"] for row in result["topdown"]}["backend_bound"] == 60
 
 
+@pytest.mark.parametrize("again, named", [(None, False), (1500, True), (2100, False)])
+def test_a_short_run_has_a_verdict_if_its_groups_agree(analyse, again, named):
+    """The back end leads by 15 points. A second group may give Retiring, at 25% or 35%."""
+    counts = {**ZEN_COUNTS, "de_no_dispatch_per_slot.no_ops_from_frontend": 1500,
+              "de_no_dispatch_per_slot.backend_stalls": 2400}
+    second = {"ls_not_halted_cyc": 1000, "ex_ret_ops": again} if again else {}
+    text = lines(counts, ns=4_000_000, percent=50) + lines(second, ns=4_000_001, percent=50)
+    assert bool(analyse(text)["findings"]) == named
+
+
+def test_a_damaged_line_is_named_by_its_event(tacho, workdir):
+    (workdir / "counts.csv").write_text(lines({**ZEN_COUNTS, "ls_not_halted_cyc": "#N/A"}))
+    run = tacho("topdown", "-i", "counts.csv", *ZEN, status=125)
+    assert "no count of ls_not_halted_cyc" in " ".join(run.stderr.split())
+
+
 def test_intervals_stay_apart_and_an_idle_one_has_no_numbers(analyse):
     result = analyse(lines(ZEN_COUNTS, "1.000000001,") +
                      lines(dict.fromkeys(ZEN_COUNTS, 0), "2.000000002,"))
@@ -114,7 +130,8 @@ def test_neoverse_3_has_arms_two_levels(analyse, cpu, width):
     slots = {"r3d": 500, "r3e": 250, "r3f": 750}
     others = {"r11": 1000, "r3a": 80, "r3b": 100, "r8162": 50, "r23": 200, "r8158": 50,
               "r8160": 150, "r24": 400, "r8164": 320, "r816a": 80}
-    result = analyse(lines({name: n * width for name, n in slots.items()} | others), "--cpu-id", cpu)
+    counts = {name: n * width for name, n in slots.items()} | others
+    result = analyse(lines(counts), "--cpu-id", cpu)
     assert percents(result) == pytest.approx({
         "frontend_bound": 20, "bad_speculation": 10, "backend_bound": 50, "retiring": 20,
         "frontend_mem_bound": 25, "frontend_core_bound": 75,

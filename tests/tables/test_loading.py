@@ -176,3 +176,24 @@ def test_a_formula_that_can_do_without_a_retire_latency_is_an_estimate(tmp_path)
         found = metrics("metrics", cpu, tables, counts={"A.B": 3})
         assert (found["guarded"]["value"], found["guarded"]["quality"]) == (21, "estimated")
         assert "retire latency" in found["bare"]["missing"]
+
+
+@pytest.mark.parametrize("change", [
+    lambda text: text.replace("\n", "\r"), lambda text: text.replace("Family-model", "CPU"),
+], ids=["cr", "title"])
+def test_a_map_file_may_be_saved_in_other_ways(tmp_path, change):
+    path = intel_tree(tmp_path) / "mapfile.csv"
+    path.write_text(change(path.read_text()))
+    assert spec(SKYLAKE, "A.B", tmp_path) == "cpu/event=0xc4/"
+
+
+def test_a_node_with_a_broken_level_does_not_vanish(tmp_path):
+    nodes = [{**INTEL_METRICS[0], "Level": "n/a"}] + INTEL_METRICS[1:]
+    with pytest.raises(TableError, match="metrics.json: Frontend_Bound: field Level"):
+        metrics("tree", SKYLAKE, intel_tree(tmp_path, metrics=nodes))
+
+
+def test_a_node_without_a_parent_is_not_taken_for_level_1(tmp_path):
+    orphan = {"MetricName": "orphan", "MetricExpr": "1", "MetricGroup": "TopdownL2"}
+    nodes = metrics("tree", ZEN4, linux_tree(tmp_path, LINUX_RECORDS + [orphan]))
+    assert set(nodes) == {"top", "under"}

@@ -24,12 +24,13 @@ static int open_prepared(const struct topdown_options *options, struct topdown *
 }
 
 struct fit {
-	size_t metrics;	    /* that have all their events in the file */
-	bool level_1_lacks; /* one */
-	bool both_threads;  /* the file has an event that counts a core's two threads */
+	size_t metrics;	     /* that have all their events in the file */
+	bool level_1_lacks;  /* one */
+	const char *lacking; /* an event that level 1 needs */
+	bool both_threads;   /* the file has an event that counts a core's two threads */
 };
 
-static bool has_events(const struct measured *measured, const struct metric *metric)
+static const char *lacking_event(const struct measured *measured, const struct metric *metric)
 {
 	vec_for_each(event, &metric->events) {
 		bool found = false;
@@ -37,9 +38,14 @@ static bool has_events(const struct measured *measured, const struct metric *met
 		vec_for_each(count, &measured->counts)
 			found |= count->event == *event;
 		if (!found)
-			return false;
+			return (*event)->name;
 	}
-	return !metric->missing;
+	return NULL;
+}
+
+static bool has_events(const struct measured *measured, const struct metric *metric)
+{
+	return !metric->missing && !lacking_event(measured, metric);
 }
 
 static int try_fit(struct topdown *topdown, const struct tally *tally, struct fit *fit,
@@ -56,6 +62,9 @@ static int try_fit(struct topdown *topdown, const struct tally *tally, struct fi
 
 			fit->metrics += has;
 			fit->level_1_lacks |= node->chosen && !node->parent && !has;
+			if (node->chosen && !node->parent)
+				fit->lacking =
+					fit->lacking ?: lacking_event(&measured, node->metric);
 		}
 		vec_for_each(metric, &tree->stalls)
 			fit->metrics += has_events(&measured, *metric);
@@ -68,6 +77,7 @@ static int open_best_way(const struct topdown_options *given, const struct tally
 {
 	struct topdown_options options = *given;
 	size_t most = 0;
+	char lack[128] = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(ways);) {
 		auto_topdown struct topdown *topdown = NULL;
@@ -86,6 +96,8 @@ static int open_best_way(const struct topdown_options *given, const struct tally
 			options.tables.smt = TABLES_SMT_ON;
 			continue;
 		}
+		if (!i && fit.lacking)
+			snprintf(lack, sizeof(lack), ": there is no count of %s", fit.lacking);
 		i = fit.level_1_lacks ? i + 1 : ARRAY_SIZE(ways);
 		if (fit.metrics > most) {
 			if (*best)
@@ -96,8 +108,8 @@ static int open_best_way(const struct topdown_options *given, const struct tally
 	}
 	if (most)
 		return 0;
-	error_describe(err, ENODATA, "its events give no top-down node of %s",
-		       options.tables.cpu_id ?: "this machine's CPU");
+	error_describe(err, ENODATA, "its events give no top-down node of %s%s",
+		       options.tables.cpu_id ?: "this machine's CPU", lack);
 	error_remedy(err, "name the CPU that counted them with --cpu-id and --smt; "
 			  "--print-perf-command gives the events to count");
 	return -ENODATA;

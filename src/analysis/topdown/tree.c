@@ -1,6 +1,7 @@
 /* Loading the trees, and planning what to count for them. */
 #include "analysis/topdown/tree.h"
 
+#include "analysis/topdown/agreement.h"
 #include "base/error.h"
 #include "host/files.h"
 #include "host/pmu.h"
@@ -160,7 +161,10 @@ int topdown_plan(struct topdown *topdown, const struct plan_options *options, st
 			if (vec_push(&metrics, *metric) < 0)
 				return error_no_memory(err);
 	}
-	return status ?: plan_metrics(topdown->tables, &metrics, options, plan, err);
+	status = status ?: plan_metrics(topdown->tables, &metrics, options, plan, err);
+	if (status == 0 && agreement_plan(topdown->tables, plan) < 0)
+		return error_no_memory(err);
+	return status;
 }
 
 bool topdown_drill(struct topdown *topdown)

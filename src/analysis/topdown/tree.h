@@ -30,9 +30,11 @@ struct tree {
 	const struct core_type *core;
 	struct VEC_OF(struct node) nodes; /* each before its children */
 	struct metric_list stalls;	  /* in place of nodes, if the CPU has no method */
-	int64_t turn_ms;   /* for which the kernel leaves a group on the counters; 0 if unknown */
-	double running_ns; /* how long the target was on these cores */
-	bool idle;	   /* in the last evaluation, nothing ran on them */
+	int64_t turn_ms;     /* for which the kernel leaves a group on the counters; 0 if unknown */
+	double disagreement; /* see agreement.h
+			      */
+	double running_ns;   /* how long the target was on these cores */
+	bool idle;	     /* in the last evaluation, nothing ran on them */
 	struct tacho_error doubt; /* why that names no bottleneck, or no deeper one */
 	size_t periods, doubted_periods;
 	struct tacho_error first_doubt;

@@ -1,5 +1,5 @@
 /* The nodes' values, their thresholds, and the one bottleneck. */
-#include "analysis/topdown/tree.h"
+#include "analysis/topdown/agreement.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/figure.h"
@@ -14,6 +14,7 @@
 /* For counts from elsewhere: how long a group keeps the counters, at the usual 250 Hz. */
 #define USUAL_TURN_MS 4
 #define SPREAD 30 /* in points, of a share from turn to turn in a program with strong phases */
+#define CAUTION 3 /* for a few groups may agree by chance */
 #define LEAST_MARGIN 2
 #define UNKNOWN_MARGIN 5
 
@@ -81,7 +82,10 @@ static bool level_1_holds(struct tree *tree)
 	return false;
 }
 
-/* How far off, in points, multiplexing may have left a node: the standard error of its turns. */
+/*
+ * How far off, in points, multiplexing may have left a node: the standard error of its turns, or
+ * less if the groups, which saw different turns, agree.
+ */
 static double margin(const struct tree *tree, const struct node *node)
 {
 	double unseen = fmax(1 - node->basis.running_percent / 100, 0);
@@ -90,7 +94,11 @@ static double margin(const struct tree *tree, const struct node *node)
 
 	if (node->value.quality == QUALITY_MEASURED)
 		return 0;
-	return isnan(error) ? UNKNOWN_MARGIN : fmax(error, LEAST_MARGIN);
+	if (isnan(error))
+		error = UNKNOWN_MARGIN;
+	if (!isnan(tree->disagreement))
+		error = fmin(error, fmax(error / CAUTION, tree->disagreement * CAUTION));
+	return fmax(fmax(error, tree->disagreement), LEAST_MARGIN);
 }
 
 /* The largest child of @parent that is over its threshold, but for @except. */
@@ -167,8 +175,10 @@ void topdown_evaluate(struct topdown *topdown, const struct measured *measured)
 		vec_for_each(node, &tree->nodes)
 			if (node->chosen && (!node->settled || !value_present(node->over)))
 				node->over = over_threshold(node, &evaluation);
-		if (!tree->nodes.len || !tree->nodes.at[0].settled)
+		if (!tree->nodes.len || !tree->nodes.at[0].settled) {
 			measure_presence(tree, measured, topdown->trees.len > 1);
+			tree->disagreement = agreement_measure(tree, measured);
+		}
 		find_bottleneck(tree);
 	}
 }

@@ -181,7 +181,9 @@ static int count_of(struct compiler *c, const char *name, struct tacho_error *er
 	if (stand_in && !in_progress(c, stand_in))
 		return take_in(c, stand_in, err);
 	if (event->any_thread && c->tables->options.no_any_thread)
-		return missing(c, "%s counts a core's other thread, which needs root", name);
+		return missing(
+			c, "%s counts a core's other thread, which needs root and no hypervisor",
+			name);
 	return input(c, event);
 }
 

@@ -148,6 +148,15 @@ static bool lacks_perf_metrics(struct tables *tables)
 	       !(registers[2] >> SLOTS_COUNTER & 1);
 }
 
+/* A hypervisor does not let a thread count its sibling. */
+static bool lacks_any_thread(struct tables *tables)
+{
+	const struct pmu *pmu =
+		cpu_id_is_intel(tables->cpu_id) ? pmus_find(&tables->pmus, "cpu") : NULL;
+
+	return pmu && pmu_set_term(pmu, "any", 1, &(struct perf_event_attr){ 0 }, NULL) < 0;
+}
+
 static int add_model(struct tables *tables, const struct json_object *model)
 {
 	struct json_object *cores = json_object_object_get(model, "cores");
@@ -159,6 +168,7 @@ static int add_model(struct tables *tables, const struct json_object *model)
 		status = keep_present_cores(tables);
 		ask_for_counters(tables);
 		tables->options.no_perf_metrics |= lacks_perf_metrics(tables);
+		tables->options.no_any_thread |= tables->smt && lacks_any_thread(tables);
 	}
 	return status ?: add_slots(tables, model);
 }

@@ -69,8 +69,10 @@ static int parse_row(char *line, struct map_rows *rows, struct tacho_error *err)
 
 int mapfile_parse(char *text, struct map_rows *rows, struct tacho_error *err)
 {
+	const char *line_end = strchr(text, '\n') ? "\n" : "\r";
+
 	for (size_t number = 1; text; number++) {
-		int status = parse_row(strsep(&text, "\n"), rows, err);
+		int status = parse_row(strsep(&text, line_end), rows, err);
 
 		if (status < 0) {
 			error_context(err, "line %zu", number);

@@ -167,7 +167,7 @@ static int add_mapped(struct search *s, const char *root)
 
 	if (status < 0 || !rows.len)
 		return status;
-	if (fnmatch("*.json", rows.at[0].path, 0) == 0)
+	if (fnmatch("*.json", rows.at[rows.len - 1].path, 0) == 0)
 		return add_intel_rows(s, root, &rows);
 	return add_linux_rows(s, root, &rows);
 }

@@ -8,6 +8,9 @@
 
 #define SPELLING_SIZE 256
 
+/* Older kernels have no terms for the bits of Intel's config from here on. */
+#define FIRST_NEW_BIT 36
+
 struct lookup {
 	struct tables *tables;
 	struct shelf *first;
@@ -223,7 +226,8 @@ const char *events_why_absent(struct tables *tables, const struct table_event *e
 
 	if (event_is_hidden(tables, event))
 		return "this machine's hypervisor or kernel does not offer the slots counter";
-	if (tables->foreign || !event->pmu || (event->core && !event->extra))
+	if (tables->foreign || !event->pmu ||
+	    (event->core && !event->extra && !(event->config >> FIRST_NEW_BIT)))
 		return NULL;
 	pmus_match(&tables->pmus, event->pmu, &pmus);
 	if (!pmus.len && event->core)

@@ -29,7 +29,7 @@ struct tables_options {
 	const char *directory;	      /* a tree in either upstream layout, in place of the cache */
 	bool built_in_only;	      /* no vendor's table is read */
 	bool threads_apart;   /* tasks or single CPUs are counted, not both threads of each core */
-	bool no_any_thread;   /* the user may not count a core's other thread */
+	bool no_any_thread;   /* the user or the PMU cannot count a core's other thread */
 	bool no_perf_metrics; /* an Intel core's slots counter is hidden, as in most VMs */
 	size_t cpus_counted;  /* how many CPUs each count sums; 0 for all, or 1 if threads_apart */
 };

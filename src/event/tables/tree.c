@@ -94,7 +94,11 @@ static int collect(struct tables *tables, struct shelf *shelf, const struct core
 			continue;
 
 		struct metric *metric = metric_of(tables, *record);
+		uint64_t level;
 
+		/* A node with a broken level would vanish, and its parent's verdict with it. */
+		if (record_number(*record, "Level", &level, err) < 0)
+			return -EBADMSG;
 		if (!metric || (metric->level && metric->core == core && vec_push(all, metric) < 0))
 			return error_no_memory(err);
 		if (all->len > NODES_LIMIT)
@@ -131,8 +135,9 @@ int tables_topdown(struct tables *tables, const struct core_type *core, struct m
 		return status;
 	set_parents(&all);
 	sort_like_model(tables, &all);
+	/* A deeper node with no known parent is only a metric: it is no part of level 1's sum. */
 	vec_for_each(node, &all)
-		if (!(*node)->parent && add_subtree(*node, &all, nodes) < 0)
+		if ((*node)->level == 1 && add_subtree(*node, &all, nodes) < 0)
 			return error_no_memory(err);
 	return 0;
 }
