@@ -46,7 +46,9 @@ struct capture_request {
 	uint64_t branches;    /* PERF_SAMPLE_BRANCH_* */
 	uint64_t sample_type; /* more PERF_SAMPLE_* */
 	bool registers;	      /* the user's general ones, which then go with the sample's ip */
-	size_t aux_size;      /* of a buffer for its trace on each CPU: a power of two, or 0 */
+	uint32_t stack_top; /* without a call graph: so many bytes of the user's stack, as they are
+			     */
+	size_t aux_size;    /* of a buffer for its trace on each CPU: a power of two, or 0 */
 
 	/* Set in any request, these hold for the whole capture. */
 	size_t ring_size; /* of each CPU's buffer: a power of two, or 0 for the usual */

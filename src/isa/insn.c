@@ -1,6 +1,9 @@
 #include "base/cursor.h"
 #include "isa/decoders.h"
 
+/* The destination and the first source. */
+#define ARM64_REGISTER_BITS 10
+
 bool insn_decode(enum isa isa, const uint8_t *bytes, size_t size, uint64_t address,
 		 struct insn *insn)
 {
@@ -18,6 +21,7 @@ bool insn_decode(enum isa isa, const uint8_t *bytes, size_t size, uint64_t addre
 	if (c.failure)
 		return false;
 	insn->length = sizeof(word);
+	insn->operation = word >> ARM64_REGISTER_BITS;
 	arm64_decode(word, insn);
 	return true;
 }

@@ -59,6 +59,7 @@ struct insn {
 	uint64_t target;	/* of a direct branch, jump or call; otherwise 0 */
 	struct operand operand; /* of @op and @result */
 	uint32_t written;	/* a bit for each register that may change, even in part */
+	uint32_t operation;	/* equal for those that compute alike, in whichever registers */
 	int16_t base_step;	/* added to the base afterwards, which @written leaves out */
 	uint16_t size;		/* of the access; 0 if it depends on the vector length */
 	uint8_t length;

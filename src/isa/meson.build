@@ -5,6 +5,8 @@ command_sources += files(
   'listing.c',
   'listing_arm64.c',
   'listing_x86.c',
+  'recovery.c',
   'routine.c',
+  'update.c',
   'x86.c',
 )

@@ -3,11 +3,8 @@
 #include "base/cleanup.h"
 #include "base/macros.h"
 
-/* How many instructions a load's store may follow it by. */
-#define STORE_DISTANCE 16
-
-/* adrp, then add. */
-#define CONSTANT_STEPS 2
+/* From the test of a loop to its backward branch. */
+#define TEST_LENGTH 16
 
 static int compare_jumps(const void *a, const void *b)
 {
@@ -24,6 +21,7 @@ int routine_decode(struct routine *routine, enum isa isa, const uint8_t *bytes, 
 {
 	struct insn next;
 
+	routine->isa = isa;
 	for (size_t at = 0; insn_decode(isa, bytes + at, size - at, address + at, &next);
 	     at += next.length)
 		if (vec_push(&routine->insns, next) < 0)
@@ -103,6 +101,40 @@ const struct insn *routine_previous(const struct routine *routine, const struct 
 	return insn - 1;
 }
 
+/* The branch that leads from the instruction @index back to an earlier one, or NULL. */
+static const struct insn *closing_branch(const struct routine *routine, uint32_t index)
+{
+	const struct insn *first = &routine->insns.at[index];
+	size_t count = min_of(routine->insns.len - index, (size_t)TEST_LENGTH);
+
+	for (const struct insn *at = first; at < first + count && falls_through(at); at++)
+		if (at->flow == FLOW_BRANCH && at->target && at->target < first->address)
+			return at;
+	return NULL;
+}
+
+/*
+ * Whether an interrupt at the target @index nearly always follows the instruction before it. That
+ * is so where the jumps only enter a loop at its test, as compilers have them do; and where the
+ * other ways there end in an atomic too, which would have taken the interrupt itself.
+ */
+static bool is_seldom_jumped_to(const struct routine *routine, uint32_t index)
+{
+	const struct insn *insns = routine->insns.at, *closing = closing_branch(routine, index);
+
+	for (size_t i = first_jump(routine, index);
+	     i < routine->jumps.len && routine->jumps.at[i].to == index; i++) {
+		const struct insn *jump = &insns[routine->jumps.at[i].from];
+		const struct insn *before = routine_previous(routine, jump);
+		bool enters = closing && (jump > closing || jump->address < closing->target);
+
+		if (!enters && !(insns[index - 1].op == MEMORY_ATOMIC && jump->flow == FLOW_JUMP &&
+				 before && before->op == MEMORY_ATOMIC))
+			return false;
+	}
+	return true;
+}
+
 enum stall routine_stalled(const struct routine *routine, const struct insn *next,
 			   const struct insn **stalled)
 {
@@ -120,34 +152,12 @@ enum stall routine_stalled(const struct routine *routine, const struct insn *nex
 	*stalled = next - 1;
 	if (!before.op || before.flow != FLOW_NEXT)
 		return STALL_NO_ACCESS;
-	if (is_target(routine, index))
+	if (is_target(routine, index) && !is_seldom_jumped_to(routine, index))
 		return STALL_TARGET;
 	if (before.opaque)
 		return STALL_OPAQUE;
 	before.base_step = 0; /* that can be undone */
 	return changes_address(&before, &before.operand) ? STALL_OVERWRITTEN : STALL_FOUND;
-}
-
-static bool same_operand(const struct operand *a, const struct operand *b)
-{
-	return a->base == b->base && a->index == b->index && a->shift == b->shift &&
-	       a->displacement == b->displacement;
-}
-
-enum memory_op routine_memory_op(const struct routine *routine, const struct insn *insn)
-{
-	size_t left = routine->insns.len - index_of(routine, insn) - 1;
-	const struct insn *last = insn + min_of(left, (size_t)STORE_DISTANCE);
-
-	if (insn->op != MEMORY_LOAD)
-		return insn->op;
-	for (const struct insn *at = insn; at < last; at++) {
-		if (at->flow != FLOW_NEXT || changes_address(at, &insn->operand))
-			break;
-		if (memory_op_writes(at[1].op) && same_operand(&at[1].operand, &insn->operand))
-			return at[1].op == MEMORY_ATOMIC ? MEMORY_ATOMIC : MEMORY_UPDATE;
-	}
-	return MEMORY_LOAD;
 }
 
 /* A walk against the flow of control, which stops wherever the register is written. */
@@ -206,20 +216,4 @@ bool routine_definition(const struct routine *routine, const struct insn *insn, 
 		known = follow_back(&search, waiting[--search.waiting_count]);
 	*definition = search.definition;
 	return known && search.found == 1;
-}
-
-bool routine_constant_operand(const struct routine *routine, const struct insn *insn,
-			      struct operand *operand)
-{
-	*operand = insn->operand;
-	for (int step = 0; step < CONSTANT_STEPS && operand->base != REGISTER_PC; step++) {
-		if (insn->operand.index != REGISTER_NONE ||
-		    !routine_definition(routine, insn, operand->base, &insn) || !insn || insn->op ||
-		    insn->result != operand->base)
-			return false;
-		operand->base = insn->operand.base;
-		operand->displacement = (int64_t)((uint64_t)operand->displacement +
-						  (uint64_t)insn->operand.displacement);
-	}
-	return operand->base == REGISTER_PC;
 }

@@ -11,6 +11,7 @@ struct jump {
 
 /* All zeroes is an empty one. */
 struct routine {
+	enum isa isa;
 	struct VEC_OF(struct insn) insns;
 	struct VEC_OF(struct jump) jumps; /* by target */
 };
@@ -41,13 +42,6 @@ enum stall {
  */
 enum stall routine_stalled(const struct routine *routine, const struct insn *next,
 			   const struct insn **stalled);
-
-/*
- * The operand of @insn as a constant, if its base is one that the code has just made, as arm64 does
- * for every global. It then needs no register.
- */
-bool routine_constant_operand(const struct routine *routine, const struct insn *insn,
-			      struct operand *operand);
 
 /* What @insn does to memory. A load counts as an update if its block goes on to store there. */
 enum memory_op routine_memory_op(const struct routine *routine, const struct insn *insn);

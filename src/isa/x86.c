@@ -135,6 +135,7 @@ bool x86_decode(const uint8_t *bytes, size_t size, struct insn *insn)
 	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, size, &decoded, operands)))
 		return false;
 	insn->length = decoded.length;
+	insn->operation = (uint32_t)decoded.raw.imm[0].value.u << 16 | decoded.mnemonic;
 	insn->flow = flow_of(&decoded);
 	insn->padding = decoded.meta.category == ZYDIS_CATEGORY_NOP ||
 			decoded.meta.category == ZYDIS_CATEGORY_WIDENOP;

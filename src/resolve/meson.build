@@ -1,5 +1,6 @@
 command_sources += files(
   'access/areas.c',
+  'access/pointers.c',
   'access/precise.c',
   'access/sites.c',
   'access/source.c',

@@ -23,6 +23,7 @@ CONTENDED = {
     "c heap-chain": ("false", "written", {8: "stats.hits", 16: "stats.misses"}),
     "c heap-objects": ("false", "elements", {0: "tally.count", 16: "tally.count"}),
     "c heap-array": ("false", "elements", {0: "slots[]", 8: "slots[]"}),
+    "c heap-mutexes": ("false", "lock", {0: "account.mutex", 48: "account.mutex"}),
     "c stack": ("false", "written", {8: "stats.hits", 16: "stats.misses"}),
     "c processes": ("false", "written", {8: "stats.hits", 16: "stats.misses"}),
     "c aliased": ("false", "written", {8: "stats.hits", 16: "stats.misses"}),
@@ -32,12 +33,17 @@ CONTENDED = {
     "c crooked-mutex": ("true", "shared-lock", {48: "crooked.mutex"}),
     "clang heap-chain": ("false", "written", {8: "stats.hits", 16: "stats.misses"}),
     "split heap-chain": ("false", "written", {8: "stats.hits", 16: "stats.misses"}),
+    "split heap-objects": ("false", "elements", {0: "tally.count", 16: "tally.count"}),
     "cc array": ("false", "elements", {0: "totals[0]", 8: "totals[1]"}),
     "cc class": ("false", "written", {8: "Queue.pushed_", 16: "Queue.popped_"}),
     "cc vector": ("false", "elements", {}),
+    "cc sums": ("false", "elements", {}),
+    "cc copies": ("true", "shared-data", {}),
     "rs static": ("false", "written", {0: "METER.reads", 8: "METER.writes"}),
     "rs arc": ("false", "written", {0: "Meter.reads", 8: "Meter.writes"}),
 }
+ADVICE = {"heap-mutexes": "Pad the objects of struct account", "sums": "the elements of sums[]",
+          "copies": "by reference"}
 CLEAN = ["padded", "adjacent", "read-only", "halves", "thread-local", "malloc", "forked", "phases",
          "spinning-phases"]
 
@@ -84,6 +90,9 @@ def test_the_top_finding_is_the_right_line(sharing, contended, case):
     assert ("Padding will not help" in finding["advice"]) == (kind == "true")
     assert ("rebuild every program" in finding["advice"]) == (name in ("processes", "aliased"))
     assert ("straddles" in finding["advice"]) == (name == "crooked-mutex") or name == "mutexes"
+    assert ADVICE.get(name, "") in finding["advice"]
+    assert "/contended." in finding["file"]
+    assert "pthread" not in finding["summary"]
 
 
 @pytest.mark.parametrize("case", CLEAN)

@@ -1,6 +1,6 @@
 /* Bytes as a function of each instruction set, and all that is asked about one. */
 #include "fuzz.h"
-#include "isa/routine.h"
+#include "isa/recovery.h"
 
 /* Each question walks the function. */
 #define SIZE_LIMIT 512
@@ -8,7 +8,8 @@
 static void ask_about(const struct routine *routine, const struct insn *insn)
 {
 	const struct insn *other;
-	struct operand operand;
+	struct recovered recovered;
+	struct operand holder;
 	uint64_t address;
 
 	if (routine_find(routine, insn->address) != insn ||
@@ -19,7 +20,12 @@ static void ask_about(const struct routine *routine, const struct insn *insn)
 	     !operand_address(&other->operand, &(struct registers){ .known = UINT32_MAX }, 0,
 			      &address)))
 		abort();
-	if (routine_constant_operand(routine, insn, &operand) && operand.index != REGISTER_NONE)
+	if (recover_address(routine, insn, insn + 1, &recovered) &&
+	    (insn_changes(insn, recovered.operand.base) ||
+	     insn_changes(insn, recovered.operand.index)))
+		abort();
+	if (recover_loaded_register(routine, insn, &holder) != REGISTER_NONE &&
+	    insn_changes(insn, holder.base))
 		abort();
 	if (routine_definition(routine, insn, insn->operand.base, &other) && other &&
 	    !insn_changes(other, insn->operand.base))

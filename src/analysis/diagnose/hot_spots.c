@@ -19,8 +19,8 @@ int hot_spots_open(struct hot_spots *spots, struct target *target, struct watch 
 	/* The rates are not round, so that they keep step with nothing. */
 	const struct capture_request requests[] = {
 		{ by_timer ? "cpu-clock" : NULL, .frequency = 999, .default_rate = true,
-		  .call_graph = stacks, .registers = true, .data_maps = true, .off_cpu = true,
-		  .watch = watch },
+		  .call_graph = stacks, .registers = true, .stack_top = MEMORY_STACK_TOP,
+		  .data_maps = true, .off_cpu = true, .watch = watch },
 		{ FAULT_EVENT, .frequency = 499, .call_graph = stacks },
 		spots->precise.request,
 	};

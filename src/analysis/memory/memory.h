@@ -14,6 +14,9 @@
 /* Live, poll this often: where a page is can be asked only while its process lives. */
 #define MEMORY_POLL_NS (25 * NS_PER_MS)
 
+/* With this much of its stack, a decoded sample in a lock leads back to the caller. */
+#define MEMORY_STACK_TOP 384
+
 #define MEMORY_LINE_SIZE_LIMIT 256
 #define MEMORY_USUAL_LATENCY 200
 #define MEMORY_USUAL_PROCESSES 10

@@ -41,7 +41,7 @@ bool study_find_global(struct study *study, const struct sighting *sighting,
 		       struct data_object *object)
 {
 	const struct area *area = sighting->area;
-	const struct insn *insn = sighting->site->insn;
+	const struct insn *insn = sighting->site->call ?: sighting->site->insn;
 
 	return area && data_find_global(&study->names, area->binary, sighting->address - area->bias,
 					insn ? insn->address : 0, object);
@@ -50,16 +50,31 @@ bool study_find_global(struct study *study, const struct sighting *sighting,
 bool study_find_object(struct study *study, const struct sighting *sighting,
 		       struct data_object *object)
 {
-	const struct access_site *site = sighting->site;
-
 	if (study_find_global(study, sighting, object))
 		return true;
-	return site->insn &&
-	       data_find_typed(&study->names,
-			       &(struct data_use){ site->module->binary, site->routine, site->insn,
-						   sighting->has_index ? &sighting->index : NULL,
-						   sighting->address },
-			       object);
+	for (const struct access_site *site = sighting->site; site && site->insn;
+	     site = site->callee) {
+		struct data_use use = {
+			site->module->binary, site->routine,
+			site->insn,	      sighting->has_index ? &sighting->index : NULL,
+			sighting->address,    site->call
+		};
+
+		if (data_find_typed(&study->names, &use, object))
+			return true;
+	}
+	return false;
+}
+
+/* A thread's code is often inlined into the library's function that starts it. */
+static bool is_inlined_into_library(const struct source_frame *own)
+{
+	const struct source_frame *outermost = own;
+
+	while (outermost->caller)
+		outermost = outermost->caller;
+	return outermost != own && own->function && outermost->file &&
+	       source_is_library(outermost->file);
 }
 
 struct code_place study_place(struct study *study, const struct access_site *site)
@@ -80,6 +95,8 @@ struct code_place study_place(struct study *study, const struct access_site *sit
 	if (frame && frame->line) {
 		place.file = frame->file;
 		place.line = frame->line;
+		if (is_inlined_into_library(frame))
+			place.symbol = frame->function;
 	}
 	return place;
 }

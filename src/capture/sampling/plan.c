@@ -150,6 +150,10 @@ static void ask_for_details(struct perf_event_attr *attr, const struct capture_r
 		attr->sample_type |= PERF_SAMPLE_REGS_USER;
 		attr->sample_regs_user = REGISTERS_GENERAL;
 	}
+	if (request->stack_top) {
+		attr->sample_type |= PERF_SAMPLE_STACK_USER;
+		attr->sample_stack_user = request->stack_top;
+	}
 	if (request->branches) {
 		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
 		attr->branch_sample_type = request->branches;

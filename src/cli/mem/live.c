@@ -79,6 +79,7 @@ static int open_capture(struct session *session, struct tacho_error *err)
 						    DECODED_FREQUENCY,
 		.period = arguments->period,
 		.registers = true,
+		.stack_top = MEMORY_STACK_TOP,
 		.data_maps = true,
 	};
 

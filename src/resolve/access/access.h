@@ -11,6 +11,9 @@ struct access_site {
 	const struct routine *routine; /* both NULL if the code cannot be read */
 	const struct insn *insn;
 	enum memory_op op;
+	/* A call of a library's lock or atomic stands for the access in it, whose @insn it has. */
+	const struct access_site *callee;
+	const struct insn *call;
 	uint64_t accesses;
 	uint64_t stalls; /* samples of CPU time that waited for it */
 };

@@ -1,17 +1,49 @@
 #include "resolve/access/sites.h"
 
 #include <elf.h>
+#include <fnmatch.h>
 
 #include "base/text.h"
 
 struct code {
 	struct routine routine;
-	enum isa isa;
 	bool is_helper;
+	bool is_primitive;
 };
 
-static int read_code(struct code *code, struct binary *binary, const struct function *function)
+/* The locks and atomics of C++ and Rust, which unoptimised code calls, by their mangled names. */
+#define WRAPPERS                                                                                   \
+	"_Z@(N?(K)St+([0-9])?(__)@(atomic|mutex|lock_guard|unique_lock|scoped_lock|shared_mutex|"  \
+	"shared_lock|recursive_mutex|shared_ptr|shared_count|_Sp_counted)|"                        \
+	"?(St)L+([0-9])__@(gthread|glibcxx_rwlock)|N4core4sync|"                                   \
+	"N3std?(3sys)4sync)*"
+
+static bool is_c_library(const struct module *module)
 {
+	return text_after(module->name, "libc.so") || text_after(module->name, "libpthread");
+}
+
+static bool is_wrapper(const struct function *function)
+{
+	return function->linkage && fnmatch(WRAPPERS, function->linkage, FNM_EXTMATCH) == 0;
+}
+
+/* The C library may be stripped, so its locks are also known by their atomics. */
+static bool is_primitive(const struct module *module, const struct function *function,
+			 const struct routine *routine)
+{
+	if (!is_c_library(module))
+		return is_wrapper(function);
+	vec_for_each(insn, &routine->insns)
+		if (insn->op == MEMORY_ATOMIC)
+			return true;
+	return function->linkage && strstr(function->linkage, "pthread_");
+}
+
+static int read_code(struct code *code, const struct module *module,
+		     const struct function *function)
+{
+	struct binary *binary = module->binary;
 	unsigned int machine = binary_machine(binary, function->start);
 
 	if ((machine != EM_X86_64 && machine != EM_AARCH64) || !function->size ||
@@ -22,16 +54,20 @@ static int read_code(struct code *code, struct binary *binary, const struct func
 
 	if (!bytes)
 		return -ENOMEM;
-	code->isa = machine == EM_X86_64 ? ISA_X86_64 : ISA_ARM64;
 	code->is_helper = function->linkage && text_after(function->linkage, "__aarch64_");
-	return routine_decode(&code->routine, code->isa, bytes,
-			      binary_read_code(binary, function->start, bytes, function->size),
-			      binary_address(binary, function->start));
+
+	int status =
+		routine_decode(&code->routine, machine == EM_X86_64 ? ISA_X86_64 : ISA_ARM64, bytes,
+			       binary_read_code(binary, function->start, bytes, function->size),
+			       binary_address(binary, function->start));
+
+	code->is_primitive = is_primitive(module, function, &code->routine);
+	return status;
 }
 
 /* x86 can only be decoded from a known start, so the whole function is. NULL if it cannot be. */
-static const struct insn *find_insn(struct access_sites *sites, const struct module *module,
-				    uint64_t place, const struct code **found)
+static const struct code *find_code(struct access_sites *sites, const struct module *module,
+				    uint64_t place)
 {
 	struct binary *binary = module ? module->binary : NULL;
 	const struct function *function = binary ? binary_function(binary, place) : NULL;
@@ -41,11 +77,18 @@ static const struct insn *find_insn(struct access_sites *sites, const struct mod
 		return NULL;
 	if (!entry->pointer) {
 		entry->pointer = arena_alloc(&sites->arena, sizeof(struct code));
-		if (!entry->pointer || read_code(entry->pointer, binary, function) < 0)
+		if (!entry->pointer || read_code(entry->pointer, module, function) < 0)
 			return NULL;
 	}
-	*found = entry->pointer;
-	return routine_find(&(*found)->routine, binary_address(binary, place));
+	return entry->pointer;
+}
+
+static const struct insn *find_insn(struct access_sites *sites, const struct module *module,
+				    uint64_t place, const struct code **found)
+{
+	*found = find_code(sites, module, place);
+	return *found ? routine_find(&(*found)->routine, binary_address(module->binary, place)) :
+			NULL;
 }
 
 static struct map_entry *entry_at(struct map *map, const struct module *module, uint64_t place)
@@ -90,14 +133,24 @@ const struct interruption *interruption_at(struct access_sites *sites, const str
 
 	if (!found || !next)
 		return found;
-	*found = (struct interruption){ true, code->is_helper, code->isa,
+	*found = (struct interruption){ true,
+					code->is_helper,
+					code->is_primitive,
 					routine_stalled(&code->routine, next, &stalled),
+					.loaded = REGISTER_NONE,
+					.routine = &code->routine,
 					.address = next->address };
-	if (found->stall == STALL_NO_ACCESS || found->stall == STALL_TARGET)
+
+	bool known = found->stall != STALL_NO_ACCESS && found->stall != STALL_TARGET;
+	const struct insn *last = known ? stalled : routine_previous(&code->routine, next);
+
+	if (last && last != next)
+		found->loaded = recover_loaded_register(&code->routine, last, &found->holder);
+	if (!known)
 		return found;
-	found->operand = stalled->operand;
+	found->data.operand = stalled->operand;
 	if (found->stall == STALL_OVERWRITTEN &&
-	    routine_constant_operand(&code->routine, stalled, &found->operand))
+	    recover_address(&code->routine, stalled, next, &found->data))
 		found->stall = STALL_FOUND;
 	found->site =
 		access_site_at(sites, module, place - (next->address - stalled->address), true);
@@ -121,6 +174,58 @@ struct access_site *access_site_of_call(struct access_sites *sites, struct acces
 	struct access_site *site = access_site_at(sites, helper->module, place, true);
 
 	return site && site->insn ? site : helper;
+}
+
+/* The call that holds the byte before a return address, at @place. */
+static struct access_site *site_of_return(struct access_sites *sites, struct access_site *callee,
+					  const struct module *module, uint64_t place)
+{
+	struct map_entry *entry =
+		entry_at(&sites->sites, module, hash_combine((uintptr_t)callee, place));
+
+	if (!entry || entry->pointer)
+		return entry ? entry->pointer : callee;
+
+	const struct code *code;
+	const struct insn *after = find_insn(sites, module, place + 1, &code);
+	struct access_site *site =
+		after && after > code->routine.insns.at && after[-1].flow == FLOW_CALL ?
+			arena_alloc(&sites->arena, sizeof(*site)) :
+			NULL;
+
+	if (site)
+		*site = (struct access_site){ module,	      place + 1 - after[-1].length,
+					      &code->routine, callee->insn,
+					      callee->op,     callee,
+					      after - 1 };
+	return entry->pointer = site ?: callee;
+}
+
+struct access_site *access_site_of_caller(struct access_sites *sites, struct access_site *callee,
+					  const struct call_stack *stack, const struct maps *maps,
+					  uint64_t *ip)
+{
+	for (size_t i = 1; i < stack->depth; i++) {
+		const struct mapping *mapping = maps_find(maps, stack->at[i] - 1);
+
+		if (!mapping || !mapping->module)
+			break;
+		if (is_c_library(mapping->module))
+			continue;
+
+		uint64_t place = stack->at[i] - 1 - mapping->start + mapping->place;
+		const struct code *code = find_code(sites, mapping->module, place);
+
+		if (code && code->is_primitive)
+			continue;
+
+		struct access_site *site = site_of_return(sites, callee, mapping->module, place);
+
+		if (site != callee)
+			*ip = stack->at[i] - site->call->length;
+		return site;
+	}
+	return callee;
 }
 
 void access_sites_free(struct access_sites *sites)

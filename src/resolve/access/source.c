@@ -128,21 +128,87 @@ static struct registers read_registers(enum isa isa, struct span sampled, uint64
 	return registers;
 }
 
-static void find_address(const struct interruption *at, const struct registers *registers,
-			 struct access *access)
-{
-	const struct insn *insn = at->site->insn;
-	struct operand index = at->operand;
+/* An interrupt in code that could be decoded. */
+struct moment {
+	const struct sample *sample;
+	const struct interruption *at;
+	struct registers registers;
+};
 
-	if (!operand_address(&at->operand, registers, access->ip - at->address, &access->address))
-		return;
-	access->address -= (uint64_t)insn->base_step;
-	if (at->isa == ISA_ARM64)
+static bool evaluate(const struct moment *now, const struct operand *operand, uint64_t *address)
+{
+	return operand_address(operand, &now->registers,
+			       now->sample->record->sample.ip - now->at->address, address);
+}
+
+/* Functions take turns at the same slots of a stack, but a global is one for all. */
+static bool holder_key(const struct moment *now, const struct operand *holder, uint64_t *key)
+{
+	uint64_t address;
+
+	if (!evaluate(now, holder, &address))
+		return false;
+	*key = hash_combine(hash_combine((uint32_t)now->sample->thread->pid, address),
+			    holder->base == REGISTER_PC ? 0 : (uintptr_t)now->at->routine);
+	return true;
+}
+
+static int learn_pointer(struct access_source *source, const struct moment *now)
+{
+	uint8_t number = now->at->loaded;
+	uint64_t key;
+
+	if (number >= ISA_REGISTERS || !(now->registers.known >> number & 1) ||
+	    !holder_key(now, &now->at->holder, &key))
+		return 0;
+	return seen_pointers_add(&source->pointers, key, now->registers.value[number]);
+}
+
+static enum stall find_address(const struct access_source *source, const struct moment *now,
+			       struct access *access)
+{
+	const struct recovered *data = &now->at->data;
+	const struct insn *insn = now->at->site->insn;
+	struct operand index = insn->operand;
+	uint64_t key, pointer = 0;
+
+	if (data->indirect && !(holder_key(now, &data->holder, &key) &&
+				seen_pointers_find(&source->pointers, key, &pointer)))
+		return STALL_OVERWRITTEN;
+	if (!evaluate(now, &data->operand, &access->address))
+		return STALL_FOUND;
+	access->address += pointer - (uint64_t)insn->base_step;
+	if (now->at->routine->isa == ISA_ARM64)
 		access->address &= ARM64_ADDRESS_BITS;
 	index.base = REGISTER_NONE;
 	index.displacement = 0;
-	operand_address(&index, registers, 0, &access->index);
+	evaluate(now, &index, &access->index);
 	access->fields |= HAS_ADDRESS | HAS_INDEX;
+	return STALL_FOUND;
+}
+
+/* The code that the access counts for. This sets its ip too. */
+static struct access_site *find_site(struct access_source *source, const struct moment *now,
+				     struct access *access)
+{
+	const struct sample *sample = now->sample;
+	struct access_site *site = now->at->site;
+	uint64_t place = sample_place(sample);
+	struct call_stack stack;
+
+	if (now->at->in_helper && site->op == MEMORY_ATOMIC)
+		site = access_site_of_call(&source->sites, site,
+					   place + (now->registers.value[ARM64_LINK] - access->ip) -
+						   site->insn->length);
+	access->ip -= place - site->place;
+	/* Precise samples name the library's instruction, and so its cost must stay there. */
+	if (!now->at->in_primitive || access_source_is_precise(source) ||
+	    !sample->record->sample.user_stack.size)
+		return site;
+	source->unwinder.recording = source->recording;
+	unwind_sample(&source->unwinder, sample->record, sample->thread->maps, &stack);
+	return access_site_of_caller(&source->sites, site, &stack, sample->thread->maps,
+				     &access->ip);
 }
 
 /* With precise hardware at work too, these samples only say what each instruction costs. */
@@ -170,23 +236,28 @@ static int take_time(struct access_source *source, const struct sample *sample)
 
 	if (!at)
 		return -ENOMEM;
-	++*(at->decoded ? &source->time.stalls[at->stall] : &source->time.no_code);
-	if (!at->site || !at->site->insn)
+	if (!at->decoded) {
+		source->time.no_code++;
+		return 0;
+	}
+
+	struct moment now = { sample, at,
+			      read_registers(at->routine->isa,
+					     sample->record->sample.user_registers,
+					     attr->sample_regs_user) };
+	bool has_site = at->site && at->site->insn;
+
+	source->time
+		.stalls[has_site && at->stall == STALL_FOUND ? find_address(source, &now, &access) :
+							       at->stall]++;
+	if (learn_pointer(source, &now) < 0)
+		return -ENOMEM;
+	if (!has_site)
 		return 0;
 
-	struct registers registers = read_registers(at->isa, sample->record->sample.user_registers,
-						    attr->sample_regs_user);
-	struct access_site *site = at->site;
+	struct access_site *site = find_site(source, &now, &access);
 
-	if (at->stall == STALL_FOUND)
-		find_address(at, &registers, &access);
-	if (at->in_helper && site->op == MEMORY_ATOMIC)
-		site = access_site_of_call(&source->sites, site,
-					   sample_place(sample) +
-						   (registers.value[ARM64_LINK] - access.ip) -
-						   site->insn->length);
 	site->stalls++;
-	access.ip -= sample_place(sample) - site->place;
 	access.op = site->op;
 	return wanted ? deliver(source, site, &access) : 0;
 }
@@ -241,5 +312,7 @@ void access_source_free(struct access_source *source)
 {
 	vec_free(&source->uses);
 	access_sites_free(&source->sites);
+	seen_pointers_free(&source->pointers);
+	unwinder_free(&source->unwinder);
 	map_free(&source->last_times);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "resolve/access/pointers.h"
 #include "resolve/access/precise.h"
 #include "resolve/access/sites.h"
 
@@ -32,6 +33,8 @@ struct access_source {
 	enum access_origin origin;
 	struct VEC_OF(uint8_t) uses; /* of each event */
 	struct access_sites sites;
+	struct seen_pointers pointers;
+	struct unwinder unwinder;
 	struct spe_sources spe_sources;
 	struct map last_times; /* by thread */
 	uint64_t last_time;

@@ -79,8 +79,7 @@ static void name_after_pointer(struct data_names *names, struct pointee *pointee
 			       int64_t element, struct data_object *object)
 {
 	const char *lock = type_lock_name(&object->type);
-	bool helpful = pointee->name[0] && !text_equal(pointee->name, "this") &&
-		       !text_equal(pointee->name, "self") && !text_after(pointee->name, "__");
+	bool helpful = pointee_is_named(pointee);
 
 	if (lock)
 		object->name = text_of(names, "%s", lock);
@@ -93,6 +92,29 @@ static void name_after_pointer(struct data_names *names, struct pointee *pointee
 		object->stem = text_of(names, "%s[%" PRId64 "]", pointee->name, element);
 }
 
+/*
+ * An argument may be a guard, or something else that only leads to the data. So it counts only if
+ * it points to the start of a lock, or of an atomic with the size of the access.
+ */
+static bool find_pointee(struct globals *globals, const struct data_use *use,
+			 struct pointee *pointee)
+{
+	const struct insn *insn = use->insn;
+	struct layout_field field;
+
+	if (!use->call)
+		return pointee_of_operand(globals, use->routine, insn, use->index, use->address,
+					  pointee);
+	if (insn->operand.base >= ISA_REGISTERS || insn->operand.index != REGISTER_NONE ||
+	    !pointee_of_argument(globals, use->routine, use->call, 0, pointee) ||
+	    !layout_find(&pointee->type, (uint64_t)pointee->offset, &field) ||
+	    field.leaf_offset != (uint64_t)pointee->offset)
+		return false;
+	pointee->offset += insn->operand.displacement;
+	return field.lock ? (uint64_t)insn->operand.displacement < field.size :
+			    field.atomic && field.size == insn->size && !insn->operand.displacement;
+}
+
 bool data_find_typed(struct data_names *names, const struct data_use *use,
 		     struct data_object *object)
 {
@@ -101,9 +123,7 @@ bool data_find_typed(struct data_names *names, const struct data_use *use,
 	struct layout_field field;
 	const char *keyword;
 
-	if (!globals || !binary_dwarf(use->binary) ||
-	    !pointee_of_operand(globals, use->routine, use->insn, use->index, use->address,
-				&pointee))
+	if (!globals || !binary_dwarf(use->binary) || !find_pointee(globals, use, &pointee))
 		return false;
 
 	int64_t size = (int64_t)type_size(&pointee.type), element = 0;

@@ -51,6 +51,8 @@ struct data_use {
 	const struct insn *insn;
 	const uint64_t *index;
 	uint64_t address;
+	/* If @insn is a library's: the call in @routine, whose argument is taken to be its base. */
+	const struct insn *call;
 };
 
 /* The object that an instruction touched, by the type behind its base register. */

@@ -207,16 +207,19 @@ static void PRINTF_LIKE(2, 3) extend_path(struct descent *descent, const char *f
 	field->size = type_size(&descent->type);
 }
 
-/* Names such as "__data" and "_M_i" are reserved to libraries. Rust's "__0" is a tuple's "0". */
+bool name_is_reserved(const char *name)
+{
+	return name[0] == '_' && (name[1] == '_' || isupper((unsigned char)name[1]));
+}
+
+/* Rust's "__0" is a tuple's "0". */
 static const char *public_name(Dwarf_Die *member)
 {
 	const char *name = dwarf_diename(member);
 
-	if (!name || name[0] != '_')
+	if (!name || !name_is_reserved(name))
 		return name;
-	if (name[1] == '_' && isdigit((unsigned char)name[2]))
-		return name + 2;
-	return name[1] == '_' || isupper((unsigned char)name[1]) ? NULL : name;
+	return name[1] == '_' && isdigit((unsigned char)name[2]) ? name + 2 : NULL;
 }
 
 static bool enter_record(struct descent *descent, Dwarf_Die *record)
@@ -228,6 +231,7 @@ static bool enter_record(struct descent *descent, Dwarf_Die *record)
 	if (!find_member(record, descent->sought - descent->start, &member, &descent->type, &start))
 		return false;
 	descent->start += start;
+	descent->field->atomic |= boxed && strcasestr(dwarf_diename(record), "atomic");
 	if (!boxed && public_name(&member)) {
 		extend_path(descent, ".%s", public_name(&member));
 		descent->field->member = member;

@@ -13,6 +13,7 @@ struct layout_field {
 	uint64_t size;
 	uint64_t stride; /* of the innermost array on the path, or 0 */
 	bool lock;
+	bool atomic;	  /* of C++ or Rust */
 	Dwarf_Die member; /* the last on the path; its addr is NULL if there is none */
 	Dwarf_Die leaf;	  /* the type of the number or pointer that is there in the end */
 	uint64_t leaf_offset;
@@ -23,6 +24,9 @@ bool layout_find(Dwarf_Die *type, uint64_t offset, struct layout_field *field);
 
 /* Moves from a library's box, such as Rust's ArcInner<T>, to the T in it that holds *@offset. */
 void layout_unbox(Dwarf_Die *type, uint64_t *offset);
+
+/* Names such as "__data" and "_M_i" are reserved to libraries. */
+bool name_is_reserved(const char *name);
 
 bool layout_has_array(Dwarf_Die *type);
 

@@ -8,6 +8,10 @@
 /* How many instructions a value is followed back through. */
 #define STEP_LIMIT 6
 
+/* rdi and x0. */
+#define X86_FIRST_ARGUMENT 5
+#define ARM64_FIRST_ARGUMENT 0
+
 struct inquiry {
 	struct globals *globals;
 	const struct routine *routine;
@@ -22,6 +26,12 @@ struct question {
 	int64_t offset;
 	struct pointee *best;
 };
+
+bool pointee_is_named(const struct pointee *pointee)
+{
+	return pointee->name[0] && !text_equal(pointee->name, "this") &&
+	       !text_equal(pointee->name, "self") && !name_is_reserved(pointee->name);
+}
 
 static bool is_inside(struct pointee *pointee)
 {
@@ -65,12 +75,12 @@ static bool dereference(struct pointee *holder, int64_t offset, struct pointee *
 	    !type_target(&field.leaf, &target->type))
 		return false;
 
-	const char *owner =
-		holder->variable ? holder->name : type_record_name(&holder->type, &keyword);
+	/* A container hides its members, so what leads to it says more than its type. */
+	bool by_name = holder->variable || (!field.path[0] && pointee_is_named(holder));
+	const char *owner = by_name ? holder->name : type_record_name(&holder->type, &keyword);
 
-	if (owner && snprintf(target->name, sizeof(target->name), "%s%s", owner, field.path) < 0)
-		return false;
-	return true;
+	return !owner || snprintf(target->name, sizeof(target->name), "%.*s%s",
+				  (int)strcspn(owner, by_name ? "" : "<"), owner, field.path) >= 0;
 }
 
 /* The register and offset of a DW_OP_breg or DW_OP_reg. */
@@ -246,6 +256,20 @@ static void follow_operand(const struct inquiry *inquiry, const struct insn *ins
 		follow_register(inquiry, insn, operand->index, offset, steps, &found);
 	found.indexed |= indexed;
 	offer(best, &found);
+}
+
+bool pointee_of_argument(struct globals *globals, const struct routine *routine,
+			 const struct insn *call, int64_t offset, struct pointee *pointee)
+{
+	struct inquiry inquiry = { globals, routine,
+				   binary_function_die(globals->binary, call->address) };
+	bool is_x86 = routine->isa == ISA_X86_64;
+
+	*pointee = (struct pointee){ 0 };
+	if (inquiry.function)
+		follow_register(&inquiry, call, is_x86 ? X86_FIRST_ARGUMENT : ARM64_FIRST_ARGUMENT,
+				offset, STEP_LIMIT, pointee);
+	return pointee->type.addr;
 }
 
 bool pointee_of_operand(struct globals *globals, const struct routine *routine,

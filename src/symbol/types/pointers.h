@@ -16,6 +16,13 @@ struct pointee {
 	char name[FIELD_PATH_SIZE];
 };
 
+/* Whether its name tells a reader anything, as "this" does not. */
+bool pointee_is_named(const struct pointee *pointee);
+
+/* What lies @offset bytes from where the first argument of @call points. */
+bool pointee_of_argument(struct globals *globals, const struct routine *routine,
+			 const struct insn *call, int64_t offset, struct pointee *pointee);
+
 /* @index is the value of the operand's index, already scaled; or NULL if that is not known. */
 bool pointee_of_operand(struct globals *globals, const struct routine *routine,
 			const struct insn *insn, const uint64_t *index, uint64_t address,

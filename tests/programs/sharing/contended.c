@@ -34,6 +34,11 @@ struct bank {
 	volatile long audits;
 };
 
+struct account {
+	pthread_mutex_t mutex;
+	long balance;
+};
+
 static OWN_LINE struct position position;
 static OWN_LINE struct stats stats;
 static OWN_LINE struct settings settings;
@@ -127,6 +132,16 @@ STEP lock(void *mutex, long side)
 	}
 }
 
+STEP open_account(void *data, long side)
+{
+	struct account *account = data;
+
+	for (int i = 0; i < ROUND / 4; i++) {
+		pthread_mutex_lock(&account->mutex);
+		pthread_mutex_unlock(&account->mutex);
+	}
+}
+
 STEP spin(void *unused, long side)
 {
 	REPEAT
@@ -201,6 +216,7 @@ int main(int argc, char **argv)
 		{ "heap-chain", serve, &server, serve, &server },
 		{ "heap-objects", count, &heap[0], count, &heap[1] },
 		{ "heap-array", count_in_array, heap, count_in_array, heap },
+		{ "heap-mutexes", open_account, heap, open_account, (struct account *)heap + 1 },
 		{ "stack", hit, &on_stack, miss, &on_stack },
 		{ "processes", hit, shared, miss, shared, true },
 		{ "interleaved", stride, NULL, stride, NULL },

@@ -52,9 +52,23 @@ STEP use_slot(void *data, long side)
 	REPEAT pool->slots[side].uses++;
 }
 
+STEP copy_pointer(void *data, long)
+{
+	REPEAT auto copy = *static_cast<std::shared_ptr<long> *>(data);
+}
+
+STEP sum_up(void *data, long side)
+{
+	auto &sums = *static_cast<std::vector<std::atomic<long> > *>(data);
+
+	REPEAT sums[side]++;
+}
+
 int main(int argc, char **argv)
 {
 	auto queue = std::make_unique<app::Queue>();
+	auto shared = std::make_shared<long>();
+	std::vector<std::atomic<long> > sums(2);
 	app::Pool pool;
 
 	if (argc != 2)
@@ -65,5 +79,9 @@ int main(int argc, char **argv)
 		run_pair(use_queue, &queue, use_queue, &queue, false);
 	if (strcmp(argv[1], "vector") == 0)
 		run_pair(use_slot, &pool, use_slot, &pool, false);
+	if (strcmp(argv[1], "sums") == 0)
+		run_pair(sum_up, &sums, sum_up, &sums, false);
+	if (strcmp(argv[1], "copies") == 0)
+		run_pair(copy_pointer, &shared, copy_pointer, &shared, false);
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* What follows from the order of instructions. The bytes are as GNU as gives them. */
-#include "isa/routine.h"
+#include "isa/recovery.h"
 
 #include "base/cleanup.h"
 #include "unit.h"
@@ -94,11 +94,84 @@ static void a_global_needs_no_register(void **state)
 	       0x00, 0x40, 0x00, 0x91,			/* add x0, x0, #16 */
 	       0x00, 0x04, 0x40, 0xf9,			/* ldr x0, [x0, #8] */
 	       0x00, 0x00, 0x40, 0xf9);			/* ldr x0, [x0] */
-	struct operand operand;
+	struct recovered address;
 
-	assert_true(routine_constant_operand(&code, &code.insns.at[2], &operand));
-	assert_int_equal(operand.displacement, START + 0x1000 + 24);
-	assert_false(routine_constant_operand(&code, &code.insns.at[3], &operand));
+	assert_true(recover_address(&code, &code.insns.at[2], &code.insns.at[3], &address));
+	assert_int_equal(address.operand.displacement, START + 0x1000 + 24);
+	assert_false(address.indirect);
+	assert_true(recover_address(&code, &code.insns.at[3], &code.insns.at[4], &address));
+	assert_true(address.indirect);
+	assert_int_equal(address.holder.displacement, START + 0x1000 + 24);
+}
+
+static void an_overwritten_base_is_recovered(void **state)
+{
+	DECODE(code, ISA_X86_64, 0x48, 0x8d, 0x47, 0x10, /* lea 16(%rdi),%rax */
+	       0x48, 0x8b, 0x40, 0x08,			 /* mov 8(%rax),%rax */
+	       0x48, 0x8b, 0x36,			 /* mov (%rsi),%rsi */
+	       0x48, 0x8b, 0x36);			 /* mov (%rsi),%rsi */
+	const struct insn *at = code.insns.at;
+	struct recovered address;
+
+	assert_true(recover_address(&code, at + 1, at + 2, &address));
+	assert_false(address.indirect);
+	assert_int_equal(address.operand.base, RDI);
+	assert_int_equal(address.operand.displacement, 24);
+	assert_false(recover_address(&code, at + 2, at + 3, &address));
+	assert_false(recover_address(&code, at + 3, at + 4, &address));
+}
+
+static void unoptimised_code_goes_through_its_stack(void **state)
+{
+	DECODE(code, ISA_X86_64, 0x48, 0x8b, 0x45, 0xf8, /* mov -8(%rbp),%rax */
+	       0x48, 0x8b, 0x40, 0x08,			 /* mov 8(%rax),%rax */
+	       0x48, 0x8d, 0x50, 0x01,			 /* lea 1(%rax),%rdx */
+	       0x48, 0x8b, 0x45, 0xf8,			 /* mov -8(%rbp),%rax */
+	       0x48, 0x89, 0x50, 0x08);			 /* mov %rdx,8(%rax) */
+	const struct insn *at = code.insns.at;
+	struct recovered address;
+	struct operand holder;
+
+	assert_int_equal(routine_memory_op(&code, at + 1), MEMORY_UPDATE);
+	assert_true(recover_address(&code, at + 1, at + 2, &address) && address.indirect);
+	assert_int_equal(address.holder.displacement, -8);
+	assert_int_equal(address.operand.displacement, 8);
+	assert_int_equal(recover_loaded_register(&code, at + 2, &holder), REGISTER_NONE);
+	assert_int_equal(recover_loaded_register(&code, at + 4, &holder), RAX);
+	assert_int_equal(holder.displacement, -8);
+}
+
+static void an_element_is_updated_only_at_the_same_index(void **state)
+{
+#define ELEMENT(shift)                                                                             \
+	0x48, 0x8b, 0x45, 0xf8,		 /* mov -8(%rbp),%rax */                                   \
+		0x48, 0xc1, 0xe0, shift, /* shl $shift,%rax */                                     \
+		0x48, 0x01, 0xf8	 /* add %rdi,%rax */
+#define LOAD 0x8b, 0x10			 /* mov (%rax),%edx */
+#define STORE 0x89, 0x10		 /* mov %edx,(%rax) */
+#define STEP 0x48, 0xff, 0x45, 0xf8	 /* incq -8(%rbp) */
+	DECODE(same, ISA_X86_64, ELEMENT(3), LOAD, ELEMENT(3), STORE);
+	DECODE(scaled, ISA_X86_64, ELEMENT(3), LOAD, ELEMENT(4), STORE);
+	DECODE(next, ISA_X86_64, ELEMENT(3), LOAD, STEP, ELEMENT(3), STORE);
+
+	assert_int_equal(routine_memory_op(&same, &same.insns.at[3]), MEMORY_UPDATE);
+	assert_int_equal(routine_memory_op(&scaled, &scaled.insns.at[3]), MEMORY_LOAD);
+	assert_int_equal(routine_memory_op(&next, &next.insns.at[3]), MEMORY_LOAD);
+}
+
+static void a_loop_is_entered_only_once(void **state)
+{
+	DECODE(loop, ISA_X86_64, 0xeb, 0x03,   /* jmp 2f */
+	       0xf0, 0xff, 0x07,	       /* 1: lock incl (%rdi) */
+	       0xff, 0xce,		       /* 2: dec %esi */
+	       0x75, 0xf9);		       /* jne 1b */
+	DECODE(choice, ISA_X86_64, 0x74, 0x03, /* 1: je 2f */
+	       0xf0, 0xff, 0x07,	       /* lock incl (%rdi) */
+	       0xff, 0xce,		       /* 2: dec %esi */
+	       0x75, 0xf7);		       /* jne 1b */
+
+	assert_int_equal(stall_before(&loop, 2), STALL_FOUND);
+	assert_int_equal(stall_before(&choice, 2), STALL_TARGET);
 }
 
 int main(void)
@@ -109,6 +182,10 @@ int main(void)
 		cmocka_unit_test(a_register_has_one_definition_or_none),
 		cmocka_unit_test(addresses_follow_from_registers),
 		cmocka_unit_test(a_global_needs_no_register),
+		cmocka_unit_test(an_overwritten_base_is_recovered),
+		cmocka_unit_test(unoptimised_code_goes_through_its_stack),
+		cmocka_unit_test(an_element_is_updated_only_at_the_same_index),
+		cmocka_unit_test(a_loop_is_entered_only_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,7 @@ struct use {
 	const char *name;
 	uint64_t samples;
 	bool written;
+	bool one_writer; /* the thread of @party */
 	bool atomic;
 	bool lock;
 };
@@ -43,6 +44,8 @@ static const char *name_of(struct result *result, const struct party *party)
 
 	if (party->field.name)
 		return party->field.name;
+	if (party->counts_references)
+		return "the reference count of a shared pointer";
 	if (size <= 1)
 		return result_printf(result, "the data at byte %u", party->offset);
 	return result_printf(result, "the data at bytes %u-%u", party->offset,
@@ -57,6 +60,10 @@ static void add_party(struct case_file *file, const struct party *party)
 	if (!use ||
 	    (use->party->field_start != party->field_start && use->party->offset != party->offset))
 		*(use = &file->uses[file->use_count++]) = (struct use){ party };
+	if (writes)
+		use->one_writer =
+			!use->written ||
+			(use->one_writer && use->party->touch->thread == party->touch->thread);
 	if (writes > use->written ||
 	    (writes == use->written && party->samples > use->party->samples))
 		use->party = party;
@@ -166,7 +173,9 @@ static const char *straddle_remark(const struct case_file *file, const struct us
 /* Two elements of one array, or two objects of one type side by side. */
 static bool are_elements(const struct party *a, const struct party *b)
 {
-	if (!a->object.name || a->object.name != b->object.name)
+	if (!a->object.name || !b->object.name)
+		return a->touch->sighting.site == b->touch->sighting.site;
+	if (a->object.name != b->object.name)
 		return false;
 	if (a->object_start != b->object_start)
 		return true;
@@ -178,8 +187,11 @@ static const char *elements_in_words(const struct case_file *file)
 {
 	const struct party *party = file->first->party;
 
+	if (!party->object.name)
+		return result_printf(file->result, "the elements that %s uses",
+				     place_in_words(file->result, &party->place));
 	if (party->object.variable || party->field.stride ||
-	    party->object.name == party->field.name)
+	    party->object.name == party->field.name || strstr(party->object.name, "[]"))
 		return result_printf(file->result, "the elements of %s", party->object.name);
 	return result_printf(file->result, "the objects of %s", party->object.name);
 }
@@ -204,11 +216,19 @@ static const char *summarise_false(const struct case_file *file)
 static struct advice advise_false(const struct case_file *file)
 {
 	const struct use *first = file->first, *second = file->second;
-	const struct use *lock = first->lock ? first : second->lock ? second : NULL;
+	const struct use *lock = first->lock ? first : NULL;
 	struct result *result = file->result;
 	struct advice advice;
 
-	if (lock) {
+	if (second->lock && (!lock || (second->party->field.file && !first->party->field.file)))
+		lock = second;
+	if (first->lock && second->lock && are_elements(first->party, second->party)) {
+		advice.pattern = "lock";
+		advice.fix = result_printf(result,
+					   "Pad %s to a whole line each, in a type with %s, so "
+					   "that no two locks share one.",
+					   elements_in_words(file), alignment(file));
+	} else if (lock) {
 		advice.pattern = "lock";
 		advice.fix = result_printf(
 			result,
@@ -241,6 +261,31 @@ static struct advice advise_false(const struct case_file *file)
 	return advice;
 }
 
+/* As the two ends of a queue are. */
+static bool is_exchange(const struct use *a, const struct use *b)
+{
+	return b && a->one_writer && b->one_writer && !a->lock && !b->lock &&
+	       a->party->touch->thread != b->party->touch->thread;
+}
+
+static struct advice advise_exchange(const struct case_file *file)
+{
+	const struct use *low = min_of(file->first, file->second);
+	const struct use *high = max_of(file->first, file->second);
+
+	return (struct advice){
+		"exchange",
+		result_printf(file->result,
+			      "%s read what the other writes, in one cache line: %s; and %s.",
+			      who(file), in_words(file, low), in_words(file, high)),
+		result_printf(file->result,
+			      "Padding alone will not help. Have each thread keep a copy of the "
+			      "other's value, and read it again only when it must; then give %s "
+			      "and %s a line each with %s.",
+			      declared(file, low), declared(file, high), alignment(file)),
+	};
+}
+
 static struct advice advise_true(const struct case_file *file)
 {
 	const struct use *use = file->first;
@@ -249,10 +294,16 @@ static struct advice advise_true(const struct case_file *file)
 					       who(file), in_words(file, use)),
 				 "take it less often, or split it into several locks" };
 
-	if (!use->lock) {
+	if (use->party->counts_references) {
 		advice.pattern = "shared-data";
-		advice.fix = "keep a copy for each thread and combine them when needed, or write "
-			     "in batches";
+		advice.fix =
+			"pass the pointer by reference, since each copy of it writes the count";
+	} else if (!use->lock) {
+		advice.pattern = "shared-data";
+		advice.fix = use->one_writer ? "publish it less often, or have its readers keep a "
+					       "copy and look less often" :
+					       "keep a copy for each thread and combine them when "
+					       "needed, or write in batches";
 	}
 	advice.fix =
 		result_printf(file->result, "Padding will not help, since they all need %s: %s.%s",
@@ -269,7 +320,8 @@ struct advice advise_on_line(const struct lines_seen *seen, const struct contend
 	if (!file.use_count)
 		return (struct advice){ 0 };
 	if (line->kind == SHARING_TRUE)
-		return advise_true(&file);
+		return is_exchange(file.first, file.second) ? advise_exchange(&file) :
+							      advise_true(&file);
 	if (file.second)
 		return advise_false(&file);
 	/* Different bytes of something that has one name. */

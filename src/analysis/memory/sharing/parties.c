@@ -1,5 +1,7 @@
 #include "analysis/memory/sharing/parties.h"
 
+#include <fnmatch.h>
+
 static int compare_parties(const void *left, const void *right)
 {
 	const struct party *a = left, *b = right;
@@ -47,6 +49,20 @@ static void find_objects(const struct lines_seen *seen, struct parties *parties)
 	}
 }
 
+/* Debug information seldom keeps the count's type, but it does say whose code was inlined. */
+static bool counts_references(const struct access_site *site)
+{
+	site = site->callee ?: site;
+	if (site->op != MEMORY_ATOMIC || !site->module->binary)
+		return false;
+	for (const struct source_frame *frame = binary_source(site->module->binary, site->place);
+	     frame && frame->file && source_is_library(frame->file); frame = frame->caller)
+		if (fnmatch("*/@(shared_ptr_base.h|shared_ptr.h|alloc/src/sync.rs)", frame->file,
+			    FNM_EXTMATCH) == 0)
+			return true;
+	return false;
+}
+
 int parties_find(const struct lines_seen *seen, const struct contended_line *line,
 		 struct parties *parties)
 {
@@ -63,6 +79,9 @@ int parties_find(const struct lines_seen *seen, const struct contended_line *lin
 	find_objects(seen, parties);
 	vec_for_each(party, parties) {
 		party->place = study_place(seen->study, party->touch->sighting.site);
+		party->counts_references = counts_references(party->touch->sighting.site);
+		if (party->counts_references)
+			party->object = (struct data_object){ 0 };
 		if (party->object.name &&
 		    data_find_field(&seen->study->names, &party->object,
 				    (uint64_t)(party->offset - party->object_start),

@@ -100,8 +100,10 @@ static void add_finding(const struct lines_seen *seen, const struct contended_li
 				   advise_on_line(seen, line, parties, result);
 	struct code_place place = busiest->place;
 
-	/* The code of a lock is a library's, so the line to change is the one that declares it. */
-	if (busiest->field.lock && busiest->field.file) {
+	/* Without a line of the user's own, the one to change is that which declares the data. */
+	bool in_library = busiest->field.lock && !busiest->touch->sighting.site->call;
+
+	if (busiest->field.file && (in_library || !place.file || source_is_library(place.file))) {
 		place.file = busiest->field.file;
 		place.line = busiest->field.line;
 	}
