@@ -91,7 +91,8 @@ def test_diagnose_prices_what_the_hardware_saw_in_time(sim, workload, name):
     code = process.run("objdump", "-d", "--disassemble=hit", workload).stdout
     atomic = int(re.search(r"(\w+):\t[^\t]*\t(lock|bl)", code)[1], 16)
     accesses = [{**script(stats + 8, "dram", 300), "ip": atomic}]
+    times = 4 if name == "skylake-sp" else 1  # its few samples must be enough for a finding
     result = sim(name, functions=scripted(workload, hit={"accesses": accesses})).json(
-        "diagnose", "--", workload, "atomics")
+        "diagnose", "--", workload, "atomics", times)
     finding, = findings(result, "cache-misses")
     assert finding["symbol"] == "hit" and "of the time" in finding["summary"]

@@ -1,4 +1,4 @@
-/* usage: contended CASE. Each case has two threads or processes fight over memory. */
+/* usage: contended CASE [TIMES]. Each case has two threads or processes fight over memory. */
 #include <stdatomic.h>
 
 #include "pair.h"
@@ -226,13 +226,17 @@ int main(int argc, char **argv)
 	};
 
 	pthread_spin_init(&bank.lock, PTHREAD_PROCESS_PRIVATE);
-	if (argc == 2 && strcmp(argv[1], "interleaved") == 0)
+	if (argc < 2)
+		return 2;
+	if (argc > 2)
+		overlap_ns *= strtol(argv[2], NULL, 10);
+	if (strcmp(argv[1], "interleaved") == 0)
 		overlap_ns *= 8; /* two samples seldom meet on one of many lines */
-	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++)
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++)
 		if (strcmp(argv[1], cases[i].name) == 0)
 			run_pair(cases[i].first, cases[i].first_data, cases[i].second,
 				 cases[i].second_data, cases[i].processes);
-	if (argc == 2 && strcmp(argv[1], "aliased") == 0)
+	if (strcmp(argv[1], "aliased") == 0)
 		run_aliased();
 	return 0;
 }
