@@ -129,7 +129,7 @@ const struct interruption *interruption_at(struct access_sites *sites, const str
 
 	struct interruption *found = entry->pointer = arena_alloc(&sites->arena, sizeof(*found));
 	const struct code *code;
-	const struct insn *stalled, *next = find_insn(sites, module, place, &code);
+	const struct insn *next = find_insn(sites, module, place, &code), *stalled = next;
 
 	if (!found || !next)
 		return found;
