@@ -150,7 +150,7 @@ static void ask_for_details(struct perf_event_attr *attr, const struct capture_r
 		attr->sample_type |= PERF_SAMPLE_REGS_USER;
 		attr->sample_regs_user = REGISTERS_GENERAL;
 	}
-	if (request->stack_top) {
+	if (request->stack_top && request->call_graph == CALL_GRAPH_NONE) {
 		attr->sample_type |= PERF_SAMPLE_STACK_USER;
 		attr->sample_stack_user = request->stack_top;
 	}

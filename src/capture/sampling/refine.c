@@ -20,7 +20,8 @@
 static bool unwinds(const struct sampled_event *event)
 {
 	return (event->used.attr.sample_type & PERF_SAMPLE_STACK_USER) &&
-	       event->request.call_graph != CALL_GRAPH_DWARF && !event->request.stack_top;
+	       event->request.call_graph != CALL_GRAPH_DWARF &&
+	       (event->request.call_graph != CALL_GRAPH_NONE || !event->request.stack_top);
 }
 
 static struct perf_event_attr given_attr(const struct sampled_event *event, bool any_group)
