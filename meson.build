@@ -39,6 +39,7 @@ if with_command
     'libelf',
     'libevent',
     'liblzma',
+    'libtraceevent',
     'libzstd',
     'ncursesw',
     'zlib',
@@ -49,13 +50,6 @@ if with_command
     cc.find_library('Zydis'),
     dependency('capstone').partial_dependency(includes: true),
     dependency('threads'),
-    dependency('libdeflate'),
-    dependency('liblzma'),
-    dependency('ncursesw'),
-    dependency('capstone').partial_dependency(includes: true),
-    dependency('libtraceevent'),
-    dependency('libzstd'),
-    dependency('zlib'),
   ]
   command_dependencies = other_dependencies
   foreach package : command_packages

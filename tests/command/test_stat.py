@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import statistics
@@ -312,3 +313,12 @@ def test_a_terminal_shows_that_counting_goes_on(tacho):
         screen.send("\x03")
         screen.expect("task-clock")
         screen.finish()
+
+
+def test_a_statically_linked_command_loads_few_libraries(tacho):
+    """Each one slows every start: a new one belongs in command_packages, in meson.build."""
+    dynamic = process.run("readelf", "-d", tacho.path).stdout
+    needed = set(re.findall(r"NEEDED.*\[(?:lib)?([A-Za-z]+)", dynamic))
+    if "dw" in needed:
+        pytest.skip("it was built without static libraries")
+    assert needed <= {"c", "m", "ld", "Zydis", "asan", "ubsan"}

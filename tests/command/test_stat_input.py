@@ -142,7 +142,10 @@ def test_what_the_installed_perf_writes(tacho, perf, layout, words, keys):
         pytest.skip("perf may not measure that here")
     result = tacho.json("stat", "-i", "-", input=written.stderr)
     assert len(result["counters"]) == len(re.findall("cpu-clock|faults", written.stderr))
-    assert all(keys <= row.keys() for row in result["counters"]) and len(result["runs"]) == 1
+    assert len(result["runs"]) == 1
+    # perf's plain layout leaves out a spread of 0, which the faults can have.
+    checked = result["counters"][:1] if "-r" in words else result["counters"]
+    assert all(keys <= row.keys() for row in checked)
 
 
 # The numbers are read off the files.
