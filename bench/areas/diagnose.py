@@ -32,9 +32,12 @@ def measure(command: Command) -> Seconds:
 def figures() -> Iterator[Figure]:
     for name, workload in WORKLOADS.items():
         timed: Command = [*STOPWATCH, *workload]
-        alone, watched = interleave(measure, [timed, [TACHO, "diagnose", "--", *timed]], ROUNDS)
+        alone, watched, drawn = interleave(measure, [
+            timed, [TACHO, "diagnose", "--", *timed],
+            [TACHO, "diagnose", "--format", "html", "-o", "report.html", "--", *timed]], ROUNDS)
         before, after = (median(run.workload for run in runs) for runs in (alone, watched))
         yield Figure(f"diagnose slows {name} by", 100 * (after / before - 1), "%",
                      f"{after * 1e3:.0f} ms and {before * 1e3:.0f} ms", under=5)
-        yield Figure(f"diagnose ends after {name} by",
-                     1e3 * median(run.afterwards for run in watched), "ms", "", under=200)
+        for command, runs in (("diagnose", watched), ("diagnose --format html", drawn)):
+            yield Figure(f"{command} ends after {name} by",
+                         1e3 * median(run.afterwards for run in runs), "ms", "", under=200)

@@ -75,6 +75,41 @@ def test_a_diagnosis_starts_with_its_verdict(show, built):
     assert page.url().endswith("#time") and fits(page)
 
 
+def test_a_finding_leads_to_its_evidence(stored):
+    def function(name, *lines):
+        return {"symbol": name, "instructions": [], "source": [
+            {"file": "a.c", "line": line, "samples": 1, "percent": 100 / line} for line in lines]}
+
+    page = stored(
+        "mem sharing", code=[function("first", 1), function("second", 2, 9)],
+        findings=[{"kind": "false-sharing", "address": "0x100", "symbol": "second", "file": "a.c",
+                   "line": 9}],
+        sharing=[{"address": hex(64 * line), "accesses": []} for line in range(5)],
+        call_trees=[{"frames": [{"symbol": "first"}, {"symbol": "second"}],
+                     "stacks": "0 0 3 3,0 1 1 1"}])
+    assert page.locator(".cache-line").last().get_attribute("open") is None
+    for name in ("Cache line", "Flame graph", "a.c:9"):
+        page.locator("#findings").get_by_role("link", name=name).click()
+    assert page.locator(".cache-line").last().get_attribute("open") == ""
+    assert page.get_by_role("status", name="Found").text_content() == "25.0% matched"
+    assert page.locator(".marked .label").text_content() == "9"
+
+
+def test_long_names_fold_their_templates(stored):
+    long = "a_rather_long_type_name, " * 2
+    names = {f"std::map<{long}std::less<int> >::operator->": "std::map<…>::operator->",
+             f"std::operator<< <{long}char>": f"std::operator<< <{long}char>",
+             f"<alloc::Vec<{long}A> as Drop>::drop": "<alloc::Vec<…> as Drop>::drop",
+             "max<int>": "max<int>"}
+    page = stored("report", profile=[{"symbol": name} for name in names])
+    assert column(page, "Function") == list(names.values())
+
+
+def test_a_page_that_was_cut_short_says_so(tacho, visit, workdir):
+    (workdir / "r.html").write_text(tacho("list", "--format", "html").stdout[:-100])
+    visit(workdir / "r.html").get_by_text("cut short").wait_for()
+
+
 def test_a_timeline_has_each_threads_states(stored):
     page = stored("diagnose", threads=[{"tid": 5, "comm": "app", "working_seconds": 2}], timeline=[
         {"tid": 5, "time": 0, "seconds": 1, "user_percent": 100},
@@ -177,8 +212,8 @@ def test_the_top_down_tree_drills_down(show, sim, program):
 def test_a_phase_has_its_own_tree(stored):
     page = stored("topdown", topdown=[
         {"node": node, "level": 1, "parent": None, "percent": share, "time": time}
-        for time, retiring in ((1, 80), (2, 30), (3, None))
-        for node, share in (("Backend_Bound", retiring and 100 - retiring), ("Retiring", retiring))])
+        for time, shares in ((1, (20, 80)), (2, (70, 30)), (3, (None, None)))
+        for node, share in zip(("Backend_Bound", "Retiring"), shares)])
     phases = page.get_by_role("img", name="Phases")
     assert phases.locator("path").last().get_attribute("d").count("M") == 2
     phases.click()

@@ -79,7 +79,5 @@ function drawPage(result) {
   if (asked) asked.scrollIntoView();
 }
 
-storedJson().then(JSON.parse).then(drawPage).catch((error) => {
-  document.body.append(el("p", { class: "card" }, "This report is damaged, or cut short."));
-  throw error;
-});
+storedJson().then(JSON.parse).then(drawPage, () =>
+  document.body.append(el("p", { class: "card" }, "This report is damaged, or cut short.")));

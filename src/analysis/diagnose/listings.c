@@ -7,13 +7,16 @@
 #define MOST_FUNCTIONS ((size_t)5)
 #define LEAST_PERCENT 5
 
+/* Listing an interpreter's main loop would double the wait for the report. */
+#define FUNCTION_SIZE_LIMIT 8192
+
 struct choice {
 	const struct table *functions;
 	const struct recording *recording;
 	struct skid skid;
 };
 
-/* NULL unless the frame is in one of the hottest functions. */
+/* NULL unless the frame is in one of the hottest functions, and that can be listed quickly. */
 static struct function *chosen_function(const struct table *functions, const struct frame *frame)
 {
 	for (size_t i = 0; i < min_of(table_length(functions), MOST_FUNCTIONS); i++) {
@@ -27,7 +30,7 @@ static struct function *chosen_function(const struct table *functions, const str
 
 		if (function && text_equal(row_text(row, "symbol"),
 					   function_name(frame->module->binary, function)))
-			return function;
+			return function->size <= FUNCTION_SIZE_LIMIT ? function : NULL;
 	}
 	return NULL;
 }

@@ -11,7 +11,8 @@ import { groupBy, rowsOf, sum, titleOf } from "../rows.js";
 
 const KNOWN_KEYS = [
   "event", "percent", "total_percent", "samples", "period", "symbol", "wait", "file", "line", "dso",
-  "total_samples", "total_period", "comm", "pid", "tid", "cpu", "address", "size", "source", "instructions",
+  "total_samples", "total_period", "comm", "pid", "tid", "cpu",
+  "address", "size", "source", "instructions",
 ];
 
 /**
