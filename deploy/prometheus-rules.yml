@@ -54,9 +54,7 @@ groups:
           / sum without (socket, core) (rate(tacho_instructions_total[2m]))
       - record: instance:tacho_memory_bandwidth_bytes:rate2m
         expr: |
-          sum without (socket, core) (
-            rate(tacho_memory_read_bytes_total[2m]) + rate(tacho_memory_write_bytes_total[2m])
-          )
+          sum without (socket, core) (rate(tacho_memory_bytes_total[2m]))
           / rate(tacho_counted_seconds_total[2m])
       - record: instance:tacho_memory_read_bytes:rate2m
         expr: |

@@ -12,6 +12,7 @@
 struct counting_options {
 	enum split split; /* a split by CPU, core, die, socket or node needs TARGET_CPUS */
 	bool intervals;	  /* it will be read while the target runs */
+	bool endless;	  /* it is never read in total, so what has ended can be forgotten */
 	bool paused;	  /* it counts nothing until counting_enable() */
 	bool no_inherit;  /* threads and processes that start later are left out */
 	bool each_pmu; /* a count for each event of the list, not each request: no sum over PMUs */

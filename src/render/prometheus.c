@@ -169,6 +169,20 @@ static void write_availability(const struct board *board, FILE *out)
 	}
 }
 
+static void write_estimates(const struct board *board, FILE *out)
+{
+	const struct part *machine = board_machine(board);
+
+	write_header(out, "tacho_", "estimated", "",
+		     "1 if the counter's last interval was an estimate");
+	for (enum quantity i = 0; i < QUANTITIES; i++) {
+		if (machine->summed.of[i].quality != QUALITY_ESTIMATED)
+			continue;
+		fputs("tacho_estimated", out);
+		write_sample(out, machine, quantity_specs[i].name, 1, false);
+	}
+}
+
 void prometheus_write(const struct board *board, enum level level, FILE *out)
 {
 	write_info(board, out);
@@ -178,6 +192,7 @@ void prometheus_write(const struct board *board, enum level level, FILE *out)
 	if (!board->ticks)
 		return;
 	write_availability(board, out);
+	write_estimates(board, out);
 	write_family(&(struct family){ board, "tacho_", false, out }, level);
 	if (!board->per_cgroup)
 		return;

@@ -163,7 +163,8 @@ def test_a_bad_request_is_refused(server, request_):
 
 def test_a_connection_serves_one_request(server):
     with socket.create_connection(server.address, process.TIMEOUT) as client:
-        client.sendall(b"GET /healthz HTTP/1.0\r\nHost: localhost\r\nConnection: keep-alive\r\n\r\n")
+        client.sendall(b"GET /healthz HTTP/1.0\r\nHost: localhost\r\n"
+                       b"Connection: keep-alive\r\n\r\n")
         assert client.makefile("rb").read().lower().count(b"keep-alive") == 0
 
 

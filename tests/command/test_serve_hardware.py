@@ -65,6 +65,7 @@ def test_a_scrape_may_ask_for_fewer_series(whole):
     for name in ("cycles_total", "memory_read_bytes_total", "cpu_pressure_seconds_total"):
         for page in (sockets, machine):
             assert page.sum(name) == pytest.approx(cores.sum(name))
+    assert cores.labels("estimated") == []
 
 
 def test_a_hybrid_cpu_has_l1_bound_for_its_big_cores_alone(whole):
@@ -80,7 +81,8 @@ def test_a_hybrid_cpu_has_l1_bound_for_its_big_cores_alone(whole):
 def test_zen_has_what_amd_defines(whole):
     with serving(whole("zen4", "two-busy-sockets")) as server:
         panels = server.wait(5)
-        report = server.json("/history")
+        report, metrics = server.json("/history"), server.metrics()
+    assert metrics.labels("estimated") == [{"counter": "unhalted_seconds"}]
     assert typical(report, 0, "uncore_llc_mpi") == pytest.approx(0.025 / (4 * 2.8), rel=0.02)
     assert [key for key, panel in panels.items() if panel["value"] is None] == ["l1_bound"]
     assert "no event" in panels["l1_bound"]["cause"]

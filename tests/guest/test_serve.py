@@ -13,7 +13,10 @@ CPI = 4
 PRELUDE = r"""
     get() { wget -qO- "http://127.0.0.1:9470/$1"; }
     ticks() { get 'history?from=99999' | sed -n 's/.*"ticks": *\([0-9]*\).*/\1/p'; }
-    start() { "$@" -I 100 & server=$!; until get healthz >/dev/null 2>&1; do kill -0 $server; done; }
+    start() {
+        "$@" -I 100 & server=$!
+        until get healthz >/dev/null 2>&1; do kill -0 $server; done
+    }
     stop() { kill $server; wait $server; }
     save() {
         from=$(($(ticks) + 2))

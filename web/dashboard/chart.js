@@ -12,7 +12,10 @@ export function lineColour(index) {
   return cssValue(`--series-${index + 1}`);
 }
 
-/** The least of 1, 2, 4, 6, 8 and 10 times a power of ten that holds it. @param {number} most */
+/**
+ * The least of 1, 2, 4, 6, 8 and 10 times a power of ten that holds it.
+ * @param {number} most
+ */
 function roundUp(most) {
   const power = 10 ** Math.floor(Math.log10(most));
   const step = [1, 2, 4, 6, 8].find((each) => each * power * 1.001 >= most) || 10;
@@ -24,6 +27,11 @@ function roundUp(most) {
 function tickLabel(number) {
   if (number >= 10000) return short(number).replace(/\.0+ /, " ");
   return number > 0 && number < 1e-4 ? number.toExponential(0) : `${+number.toPrecision(2)}`;
+}
+
+/** @param {number} time */
+function clockLabel(time) {
+  return new Date(time * 1000).toLocaleTimeString("en-GB");
 }
 
 /** @param {number} seconds */
@@ -41,8 +49,8 @@ export class Chart {
     this.series = [];
     this.period = { start: 0, end: 1, step: 1 };
     this.top = 1;
-    this.canvas = withTooltip(el("canvas", { role: "img", "aria-label": `${panel.title} over time` }),
-      (pointer) => this.describe(pointer));
+    this.canvas = el("canvas", { role: "img", "aria-label": `${panel.title} over time` });
+    withTooltip(this.canvas, (pointer) => this.describe(pointer));
     this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
   }
 
@@ -51,7 +59,9 @@ export class Chart {
   get height() { return this.canvas.clientHeight - MARGIN.top - MARGIN.bottom; }
 
   /** @param {number} time */
-  x(time) { return this.width * (time - this.period.start) / (this.period.end - this.period.start); }
+  x(time) {
+    return this.width * (time - this.period.start) / (this.period.end - this.period.start);
+  }
 
   /** @param {Series[]} series @param {Period} period */
   draw(series, period) {
@@ -92,17 +102,22 @@ export class Chart {
       pen.fillStyle = faint;
       pen.fillText(label, -5, y + 4);
     });
-    pen.fillText(new Date(period.end * 1000).toLocaleTimeString("en-GB"), width, height + 15);
+    pen.fillText(clockLabel(period.end), width, height + 15);
     pen.textAlign = "left";
     pen.fillText(`−${spanLabel(period.end - period.start)}`, 0, height + 15);
   }
 
-  /** What was not measured is a gap. @param {Row[]} rows @param {string} colour */
+  /**
+   * What was not measured is a gap.
+   * @param {Row[]} rows
+   * @param {string} colour
+   */
   drawLine(rows, colour) {
     const { pen, height, key } = this;
     const xs = rows.map((row) => this.x(row.time));
 
-    Object.assign(pen, { strokeStyle: colour, lineWidth: 1.6, lineJoin: "round", lineCap: "round" });
+    pen.strokeStyle = colour;
+    Object.assign(pen, { lineWidth: 1.6, lineJoin: "round", lineCap: "round" });
     pen.beginPath();
     rows.forEach((row, index) => {
       const y = height * (1 - row[key] / this.top);
@@ -151,6 +166,6 @@ export class Chart {
     }).filter(Boolean);
 
     if (!lines.length) return null;
-    return [el("div", { class: "faint" }, new Date(time * 1000).toLocaleTimeString("en-GB")), lines];
+    return [el("div", { class: "faint" }, clockLabel(time)), lines];
   }
 }

@@ -35,7 +35,10 @@ export class Feed {
     return this.next === report.serve.ticks;
   }
 
-  /** A part that the server no longer lists is dropped. @param {Row} report */
+  /**
+   * A part that the server no longer lists is dropped.
+   * @param {Row} report
+   */
   take(report) {
     /** @type {Series[]} */
     const listed = report.parts.map((/** @type {Row} */ part) => {
@@ -49,7 +52,10 @@ export class Feed {
     this.parts = new Map(listed.map((series) => [series.label, series]));
   }
 
-  /** The finest parts that have measured a panel. @param {string} key */
+  /**
+   * The finest parts that have measured a panel.
+   * @param {string} key
+   */
   seriesOf(key) {
     const measured = [...this.parts.values()].filter(({ rows }) => rows.some((row) => key in row));
     const level = ["cgroup", "core", "socket", "machine"].find(
@@ -58,7 +64,11 @@ export class Feed {
     return measured.filter((series) => series.level === level);
   }
 
-  /** The last so many seconds. @param {number} seconds @returns {Period} */
+  /**
+   * The last so many seconds.
+   * @param {number} seconds
+   * @returns {Period}
+   */
   period(seconds) {
     const { rows } = this.parts.get("all") || { rows: [] };
     const end = rows.length ? rows[rows.length - 1].time : Date.now() / 1000;

@@ -20,7 +20,7 @@ let feed = new Feed("machine");
 let span = SPANS[0];
 let paused = false;
 let layout = "";
-let timer = 0;
+let polls = 0;
 
 /** @param {string} name @param {Content} content */
 function section(name, content) {
@@ -35,9 +35,15 @@ function cardOf(panel) {
   return card;
 }
 
-/** Only when it changes, so that text can be selected. @param {Row[]} shown @param {Row[]} absent */
+/**
+ * Only when it changes, so that text can be selected.
+ * @param {Row[]} shown
+ * @param {Row[]} absent
+ */
 function layOut(shown, absent) {
   const { notes } = feed.report;
+  const isSparse = shown.filter((panel) => panel.section !== "Software").length < 2;
+  const sectionOf = (/** @type {Row} */ panel) => (isSparse ? "Software" : panel.section);
   const wanted = JSON.stringify([notes, absent]);
 
   if (wanted === layout) return;
@@ -45,8 +51,8 @@ function layOut(shown, absent) {
   fill(main,
     notes.map((/** @type {Row} */ note) => el("div", { class: "card note" },
       el("strong", {}, note.summary), hint(note.cause), hint(note.remedy))),
-    [...new Set(shown.map((panel) => panel.section))].map((name) => section(name,
-      shown.filter((panel) => panel.section === name).map((panel) => cardOf(panel).element))),
+    [...new Set(shown.map(sectionOf))].map((name) => section(name,
+      shown.filter((panel) => sectionOf(panel) === name).map((panel) => cardOf(panel).element))),
     absent.length > 0 && section("Not measured", absences(absent)));
 }
 
@@ -74,7 +80,8 @@ function showStatus(lost) {
 /** @param {Row} report */
 function setUp({ machine, run, serve }) {
   const whole = serve.history_ticks * serve.interval_seconds;
-  const spans = [...SPANS.filter((each) => each < whole && each > 10 * serve.interval_seconds), whole];
+  const spans = SPANS.filter((each) => each < whole && each > 10 * serve.interval_seconds)
+    .concat(whole);
   const levels = serve.levels.split(" ");
   const pause = el("button", { "aria-pressed": false }, "Pause");
 
@@ -101,29 +108,25 @@ function setUp({ machine, run, serve }) {
     pause, themeButton());
 }
 
-let polls = 0;
-
-/** A later call supersedes one that still waits for the server. */
+/** A later call supersedes one that still waits. */
 async function poll() {
   const own = ++polls;
   const fresh = !feed.report.panels;
   let wait = RETRY_MS;
+  let lost = false;
 
-  clearTimeout(timer);
   if (!fresh && (paused || document.hidden)) return;
   try {
     while (own === polls && !await feed.advance()) continue;
     wait = Math.min(Math.max(feed.report.serve.interval_seconds, 0.5), 5) * 1000;
   } catch (error) {
-    if (own === polls) showStatus(true);
-    if (own === polls) timer = setTimeout(poll, wait);
-    return;
+    lost = true;
   }
   if (own !== polls) return;
-  if (!title.hasChildNodes()) setUp(feed.report);
-  showStatus(false);
+  if (!lost && !title.hasChildNodes()) setUp(feed.report);
+  showStatus(lost);
   if (fresh || !paused) draw();
-  timer = setTimeout(poll, wait);
+  setTimeout(() => own === polls && poll(), wait);
 }
 
 document.body.append(el("header", {}, title, controls), main);

@@ -134,8 +134,7 @@ static void look_at_pressure(struct accounts *accounts, struct board *board)
 static bool is_counted(const struct board *board, enum quantity quantity)
 {
 	vec_for_each(part, &board->parts)
-		if ((*part)->level == LEVEL_CORE &&
-		    (*part)->total.of[quantity].present + (*part)->latest.of[quantity].present)
+		if ((*part)->level == LEVEL_CORE && (*part)->latest.of[quantity].present)
 			return true;
 	return false;
 }

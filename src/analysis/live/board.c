@@ -150,11 +150,8 @@ static void start_ratio(struct part *part, size_t index)
 	struct amount above = part->latest.of[panel->quantity];
 	bool is_rate = panel->per == WALL_SECONDS;
 
-	if (!above.present || (panel->plus && !part->latest.of[panel->plus].present) ||
-	    (!is_rate && !part->summed.of[panel->per].present))
+	if (!above.present || (!is_rate && !part->summed.of[panel->per].present))
 		return;
-	if (panel->plus)
-		amount_add(&above, part->latest.of[panel->plus]);
 	for (struct part *whole = part; whole; whole = whole->parent) {
 		amount_add(&whole->point.above[index], above);
 		if (!is_rate)

@@ -50,6 +50,7 @@ static int start_counting(struct cgroups *cgroups, struct followed *followed,
 			  struct tacho_error *err)
 {
 	struct counting_options options = { .intervals = true,
+					    .endless = true,
 					    .cgroups = { (void *)&followed->path, 1 } };
 
 	return counting_open(cgroups->target, &cgroups->sensor.events, &options, &followed->counting, err) ?:

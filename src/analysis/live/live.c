@@ -14,7 +14,8 @@ static bool watches_machine(const struct live *live)
 static int open_source(struct live *live, struct live_source *source, enum sensor_kind kind,
 		       enum split split, struct tacho_error *err)
 {
-	struct counting_options options = { split, .intervals = true, .substitutes = true };
+	struct counting_options options = { split, .intervals = true, .endless = true,
+					    .substitutes = true };
 	int status = sensor_open(&source->sensor, kind, target_spec(live->target), live->board.gaps,
 				 err);
 
@@ -62,30 +63,6 @@ static int read_accounts(struct live *live, double seconds)
 		return accounts_of_machine(&live->accounts, &live->board, seconds);
 	return accounts_of_processes(&live->accounts, &live->board,
 				     &target_spec(live->target)->pids, seconds);
-}
-
-int live_open(struct live *live, struct target *target, const struct live_options *options,
-	      struct tacho_error *err)
-{
-	live->target = target;
-	if (board_open(&live->board, options->history_length, options->interval_ns) < 0)
-		return error_no_memory(err);
-	live->board.per_cgroup = options->cgroups.pattern;
-	describe(live);
-
-	int status = live->board.per_cgroup ?
-			     cgroups_open(target, &options->cgroups, &live->cgroups, err) :
-			     0;
-
-	status = status ?: open_sources(live, err);
-	if (status < 0)
-		return status;
-	live->ticked_ns = clock_now_ns();
-	if (read_accounts(live, 0) < 0 ||
-	    (live->cgroups && cgroups_follow(live->cgroups, &live->board) < 0))
-		return error_no_memory(err);
-	board_begin_tick(&live->board);
-	return 0;
 }
 
 static void free_source(struct live_source *source)
@@ -160,27 +137,58 @@ static void time_cycles(struct board *board, struct part *part)
 		latest[UNHALTED_SECONDS].quality = QUALITY_ESTIMATED;
 }
 
+/* Gives the interval's length in @seconds. */
+static int read_all(struct live *live, double *seconds, struct tacho_error *err)
+{
+	uint64_t now = clock_now_ns();
+
+	*seconds = ns_to_seconds(now - live->ticked_ns);
+	live->ticked_ns = now;
+	board_begin_tick(&live->board);
+
+	int status = read_source(live, &live->uncore, err) ?: read_source(live, &live->cores, err);
+
+	if (status == 0 && read_accounts(live, *seconds) < 0)
+		return error_no_memory(err);
+	return status == 0 && live->cgroups ? cgroups_read(live->cgroups, err) : status;
+}
+
+static int follow_cgroups(struct live *live, struct tacho_error *err)
+{
+	return live->cgroups && cgroups_follow(live->cgroups, &live->board) < 0 ?
+		       error_no_memory(err) :
+		       0;
+}
+
+int live_open(struct live *live, struct target *target, const struct live_options *options,
+	      struct tacho_error *err)
+{
+	double seconds;
+	int status = 0;
+
+	live->target = target;
+	if (board_open(&live->board, options->history_length, options->interval_ns) < 0)
+		return error_no_memory(err);
+	live->board.per_cgroup = options->cgroups.pattern;
+	describe(live);
+	if (live->board.per_cgroup)
+		status = cgroups_open(target, &options->cgroups, &live->cgroups, err);
+	status = status ?: open_sources(live, err);
+	status = status ?: follow_cgroups(live, err);
+	/* The sources began one after another. This read is dropped, and starts them together. */
+	live->ticked_ns = clock_now_ns();
+	return status ?: read_all(live, &seconds, err);
+}
+
 int live_tick(struct live *live, struct tacho_error *err)
 {
-	struct board *board = &live->board;
+	double seconds;
+	int status = read_all(live, &seconds, err);
 
-	board_begin_tick(board);
-
-	int status = read_source(live, &live->cores, err) ?: read_source(live, &live->uncore, err);
-	uint64_t now = clock_now_ns();
-	double seconds = ns_to_seconds(now - live->ticked_ns);
-
-	live->ticked_ns = now;
-	if (status == 0 && read_accounts(live, seconds) < 0)
-		return error_no_memory(err);
-	if (status == 0 && live->cgroups)
-		status = cgroups_read(live->cgroups, err);
 	if (status < 0)
 		return status;
-	vec_for_each(part, &board->parts)
-		time_cycles(board, *part);
-	board_end_tick(board, seconds);
-	if (live->cgroups && cgroups_follow(live->cgroups, board) < 0)
-		return error_no_memory(err);
-	return 0;
+	vec_for_each(part, &live->board.parts)
+		time_cycles(&live->board, *part);
+	board_end_tick(&live->board, seconds);
+	return follow_cgroups(live, err);
 }

@@ -26,6 +26,7 @@ const struct quantity_spec quantity_specs[QUANTITIES] = {
 	[L1_BOUND_CYCLES] = { "l1_bound_cycles", "Cycles times their top-down share of L1 bound" },
 	[UNCORE_LLC_MISSES] = { "uncore_llc_misses",
 				"Misses of the last-level cache, by the cache's own count" },
+	[MEMORY_BYTES] = { "memory_bytes", "Bytes that the memory controllers read and wrote" },
 	[MEMORY_READ_BYTES] = { "memory_read_bytes", "Bytes that the memory controllers read" },
 	[MEMORY_WRITE_BYTES] = { "memory_write_bytes", "Bytes that the memory controllers wrote" },
 };
@@ -54,8 +55,8 @@ const struct panel panels[PANELS] = {
 	  "Misses as the last-level cache counts them, prefetches too.", 1, UNCORE_LLC_MISSES,
 	  INSTRUCTIONS },
 	{ "memory_bandwidth", "Uncore", "Memory bandwidth: total", "MB/s",
-	  "Reads and writes at the memory controllers, for devices too.", MEGA, MEMORY_READ_BYTES,
-	  WALL_SECONDS, .plus = MEMORY_WRITE_BYTES },
+	  "Reads and writes at the memory controllers, for devices too.", MEGA, MEMORY_BYTES,
+	  WALL_SECONDS },
 	{ "memory_read", "Uncore", "Memory bandwidth: read", "MB/s",
 	  "Reads at the memory controllers.", MEGA, MEMORY_READ_BYTES, WALL_SECONDS },
 	{ "memory_write", "Uncore", "Memory bandwidth: write", "MB/s",

@@ -23,6 +23,7 @@ enum quantity {
 	MISPREDICT_CYCLES,
 	L1_BOUND_CYCLES,
 	UNCORE_LLC_MISSES,
+	MEMORY_BYTES,
 	MEMORY_READ_BYTES,
 	MEMORY_WRITE_BYTES,
 	QUANTITIES,
@@ -79,8 +80,7 @@ struct panel {
 	const char *about;
 	double factor;
 	enum quantity quantity, per;
-	enum quantity plus; /* added to @quantity, unless it is the first of all */
-	enum quality quality;
+	enum quality quality; /* the best that it can have */
 };
 
 extern const struct panel panels[PANELS];

@@ -26,8 +26,7 @@ static const struct tacho_error *find_gap(const struct board *board, const struc
 {
 	static const struct tacho_error not_yet = { .message = "the first interval has not ended" };
 	static const struct tacho_error idle = { .message = "too little ran in the last interval" };
-	const enum quantity needed[] = { panel->quantity, panel->plus ?: panel->quantity,
-					 panel->per };
+	const enum quantity needed[] = { panel->quantity, panel->per };
 
 	if (!board->ticks)
 		return &not_yet;
@@ -38,11 +37,17 @@ static const struct tacho_error *find_gap(const struct board *board, const struc
 	return &idle;
 }
 
+static double running_percent(struct amount amount)
+{
+	return amount.enabled_seconds > 0 ? 100 * amount.running_seconds / amount.enabled_seconds :
+					    NAN;
+}
+
 static void add_panel(const struct board *board, size_t index, struct result *result)
 {
 	const struct panel *panel = &panels[index];
 	const struct point *point = &board_machine(board)->point;
-	const struct amount *counted = &point->above[index];
+
 	struct row *row = table_add_row(result_table(result, "panels"));
 	struct value value = point->values[index];
 
@@ -54,10 +59,9 @@ static void add_panel(const struct board *board, size_t index, struct result *re
 	row_set_text(row, "title", panel->title);
 	row_set_text(row, "about", panel->about);
 	row_set_value(row, value);
-	row_set_real(row, "running_percent",
-		     counted->enabled_seconds > 0 ?
-			     100 * counted->running_seconds / counted->enabled_seconds :
-			     NAN);
+	row_set_real(
+		row, "running_percent",
+		fmin(running_percent(point->above[index]), running_percent(point->below[index])));
 	if (value_present(value))
 		return;
 	row_set_text(row, "cause", find_gap(board, panel)->message);

@@ -24,6 +24,7 @@ static const struct {
 	[MISPREDICT_CYCLES] = { "mispredict_share", 1e-2, CYCLES },
 	[L1_BOUND_CYCLES] = { "l1_bound_share", 1e-2, CYCLES },
 	[UNCORE_LLC_MISSES] = { "uncore_llc_misses", 1, NO_BASE },
+	[MEMORY_BYTES] = { "dram_bandwidth", 1e6, WALL_SECONDS },
 	[MEMORY_READ_BYTES] = { "dram_read_bandwidth", 1e6, WALL_SECONDS },
 	[MEMORY_WRITE_BYTES] = { "dram_write_bandwidth", 1e6, WALL_SECONDS },
 };
@@ -50,14 +51,15 @@ static bool is_wanted(const struct sensor *sensor, enum quantity quantity)
 static void explain_missing(const struct metric *metric, enum quantity quantity,
 			    struct tacho_error *gap)
 {
-	bool undefined = text_equal(metric->missing, METRIC_UNDEFINED);
-
-	error_describe(gap, ENOENT, "%s",
-		       undefined ? "tacho knows no event for it on this CPU" : metric->missing);
-	if (quantity_is_uncore(quantity) && machine_hypervisor())
-		error_remedy(gap, "measure on the host: a virtual machine has no uncore PMUs");
-	else if (!undefined)
+	if (quantity_is_uncore(quantity) && machine_hypervisor()) {
+		error_describe(gap, ENOENT, "this virtual machine has no uncore PMU for it");
+		error_remedy(gap, "measure on the host");
+	} else if (text_equal(metric->missing, METRIC_UNDEFINED)) {
+		error_describe(gap, ENOENT, "no event of this CPU is known to count it");
+	} else {
+		error_describe(gap, ENOENT, "%s", metric->missing);
 		error_remedy(gap, "'tacho list pmu' shows what the kernel's drivers offer");
+	}
 }
 
 static void choose_metrics(struct sensor *sensor, enum quantity quantity, struct tacho_error *gap)

@@ -98,13 +98,16 @@ static void end_interval(struct counting *counting)
 			site->slots[i].reported = site->slots[i].now;
 		site->closing_reported = site->closed;
 		/* A long run sees any number of threads. */
-		if (site->closed && counting->options.split == SPLIT_THREAD)
+		if (site->closed &&
+		    (counting->options.split == SPLIT_THREAD || counting->options.endless))
 			free(site);
 		else
 			counting->sites.at[kept++] = site;
 	}
 	counting->sites.len = kept;
 	usage_end_interval(&counting->usage);
+	if (counting->options.endless)
+		usage_forget_ended(&counting->usage);
 }
 
 int counting_read(struct counting *counting, enum counting_period period, struct tallies *tallies,

@@ -258,6 +258,20 @@ void usage_end_interval(struct usage *usage)
 	}
 }
 
+void usage_forget_ended(struct usage *usage)
+{
+	auto_vec struct ids ended = { 0 };
+
+	map_for_each(entry, &usage->threads) {
+		const struct thread_usage *thread = entry->pointer;
+
+		if (thread && thread->vanished && vec_push(&ended, (int)entry->key) == 0)
+			free(entry->pointer);
+	}
+	vec_for_each(tid, &ended)
+		map_remove(&usage->threads, (uint64_t)*tid);
+}
+
 void usage_free(struct usage *usage)
 {
 	map_for_each(entry, &usage->threads)

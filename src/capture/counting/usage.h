@@ -52,4 +52,5 @@ void usage_end_thread(struct usage *usage, struct task_id id);
 void usage_fill(const struct usage *usage, bool interval, bool substitutes, struct tally *tally);
 
 void usage_end_interval(struct usage *usage);
+void usage_forget_ended(struct usage *usage);
 void usage_free(struct usage *usage);
