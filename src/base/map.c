@@ -5,7 +5,7 @@
 #define FIRST_CAP 16
 
 /* Where @key is, or the free entry where it belongs. The table is never full. */
-static struct map_entry *probe(const struct map *map, uint64_t key)
+static inline struct map_entry *probe(const struct map *map, uint64_t key)
 {
 	size_t mask = map->cap - 1;
 	size_t i = hash_u64(key) & mask;

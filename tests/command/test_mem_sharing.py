@@ -7,6 +7,7 @@ import pytest
 
 from support import host, process
 from support.paths import PROGRAMS
+from support.results import findings
 
 pytestmark = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two CPUs")
 
@@ -110,6 +111,11 @@ def test_a_real_program_has_no_false_sharing(sharing, workdir, command):
     result = sharing("--", "sh", "-c", command)
     assert result["memory"]["accesses"] > 5
     assert "false-sharing" not in [finding["kind"] for finding in result["findings"]]
+
+
+def test_diagnose_finds_a_lock_by_its_stacks(nobody, unprivileged_perf_events, contended):
+    result = nobody.json("diagnose", "-g", "--", contended(), "heap-mutexes")
+    assert findings(result, "false-sharing")[0]["symbol"] == "open_account"
 
 
 def test_wider_lines_join_neighbours(sharing, program):

@@ -187,6 +187,22 @@ static enum stall find_address(const struct access_source *source, const struct 
 	return STALL_FOUND;
 }
 
+/* From the sample's copy of the stack, or else from its call chain. */
+static void find_callers(struct access_source *source, const struct sample *sample,
+			 struct call_stack *stack)
+{
+	const struct record *record = sample->record;
+	auto_vec struct chain chain = { 0 };
+
+	stack->depth = 0;
+	source->unwinder.recording = source->recording;
+	if (record->sample.user_stack.size)
+		unwind_sample(&source->unwinder, record, sample->thread->maps, stack);
+	else if (chain_read(&chain, record, &source->recording->events.at[record->event].attr) == 0)
+		for (; stack->depth < min_of(chain.len, (size_t)UNWIND_MAX_DEPTH); stack->depth++)
+			stack->at[stack->depth] = chain.at[stack->depth].address;
+}
+
 /* The code that the access counts for. This sets its ip too. */
 static struct access_site *find_site(struct access_source *source, const struct moment *now,
 				     struct access *access)
@@ -202,11 +218,9 @@ static struct access_site *find_site(struct access_source *source, const struct 
 						   site->insn->length);
 	access->ip -= place - site->place;
 	/* Precise samples name the library's instruction, and so its cost must stay there. */
-	if (!now->at->in_primitive || access_source_is_precise(source) ||
-	    !sample->record->sample.user_stack.size)
+	if (!now->at->in_primitive || access_source_is_precise(source))
 		return site;
-	source->unwinder.recording = source->recording;
-	unwind_sample(&source->unwinder, sample->record, sample->thread->maps, &stack);
+	find_callers(source, sample, &stack);
 	return access_site_of_caller(&source->sites, site, &stack, sample->thread->maps,
 				     &access->ip);
 }
@@ -278,7 +292,9 @@ static int take_precise(struct access_source *source, const struct sample *sampl
 		access_site_at(&source->sites, sample->module,
 			       sample->module ? sample_place(sample) : access.ip, decodable);
 
-	if (!site || find_since(source, USUAL_INTERVAL_NS, &access) < 0)
+	/* Transfers between caches make overlap, and so the threads' times, needless. */
+	if (!site ||
+	    (!(source->fields & HAS_SNOOP) && find_since(source, USUAL_INTERVAL_NS, &access) < 0))
 		return -ENOMEM;
 	if (access.op == MEMORY_LOAD && site->op > MEMORY_STORE)
 		access.op = site->op;
