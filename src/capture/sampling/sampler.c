@@ -182,7 +182,8 @@ static size_t usual_ring_size(const struct sampler *sampler)
 	size_t size = SAMPLER_RING_SIZE;
 
 	vec_for_each(event, &sampler->events)
-		if (event->role == EVENT_SAMPLED && event->used.attr.sample_stack_user)
+		if (event->role == EVENT_SAMPLED && event->used.attr.sample_stack_user &&
+		    event->request.call_graph != CALL_GRAPH_NONE)
 			size = STACK_RING_SIZE;
 	while (size > SAMPLER_RING_SIZE && size * sampler->cpus.len > ALL_STACK_RINGS_SIZE)
 		size /= 2;
