@@ -122,6 +122,20 @@ def test_lines_that_are_only_read_are_not_contended(ask):
     assert ask("sharing", SpeRecording().accesses(accesses))["sharing"] == []
 
 
+def test_a_rare_reader_leaves_false_sharing_false(ask):
+    accesses = [Access(cpu, CODE, HEAP + 8 * cpu, served)
+                for cpu in (0, 1) for served in ("store", "peer")] * 50
+    accesses += [Access(2, CODE, HEAP + offset, "peer") for offset in (0, 8)]
+    assert lines(ask("sharing", SpeRecording().accesses(accesses))) == [(HEAP, "false")]
+
+
+def test_the_ends_of_a_queue_get_their_own_advice(ask):
+    accesses = [Access(cpu, CODE, HEAP + 8 * end, "store" if cpu == end else "peer")
+                for cpu in (0, 1) for end in (0, 1)] * 50
+    line, = ask("sharing", SpeRecording().accesses(accesses))["sharing"]
+    assert (line["kind"], line["pattern"]) == ("true", "exchange")
+
+
 def test_one_address_in_two_processes_is_one_line_only_if_it_is_shared(ask):
     for shared, expected in ((True, ["false"]), (False, [None, None])):
         made = SampledRecording("pebs")

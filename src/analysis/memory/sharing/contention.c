@@ -9,6 +9,9 @@
 #define LEAST_FALSE_WEIGHT 8
 #define MOST_STRAY_PERCENT 5
 
+/* A reader with fewer samples than this share of a write to the same place only looks on. */
+#define ONLOOKER_PERCENT 5
+
 /* Who used a byte: nobody, one thread by its id, or several. */
 #define NOBODY 0
 #define SEVERAL (-1)
@@ -42,6 +45,25 @@ static bool shares_bytes(const struct lines_seen *seen, const struct touch *touc
 	return false;
 }
 
+/* Sets the samples of the busiest write at each offset, where several threads write the line. */
+static void count_writes(const struct lines_seen *seen, const struct line *line, uint32_t *most)
+{
+	int32_t writers = NOBODY;
+
+	for_each_touch(touch, seen, line) if (memory_op_writes(touch->op))
+		add_user(&writers, user_of(touch));
+	for_each_touch(touch, seen, line) if (writers == SEVERAL && memory_op_writes(touch->op))
+		most[touch_offset(seen, touch)] =
+			max_of(most[touch_offset(seen, touch)], touch->samples);
+}
+
+/* A thread that now and then sums up the others' counters does not make their fight a true one. */
+static bool looks_on(const struct lines_seen *seen, const struct touch *touch, const uint32_t *most)
+{
+	return !memory_op_writes(touch->op) &&
+	       (double)ONLOOKER_PERCENT * most[touch_offset(seen, touch)] > 100.0 * touch->samples;
+}
+
 /*
  * Samples that wander over a line seldom meet, so a touch says that a thread keeps to its own bytes
  * only from its second sample on. Gives who used the line as a whole.
@@ -49,13 +71,16 @@ static bool shares_bytes(const struct lines_seen *seen, const struct touch *touc
 static struct byte_use weigh(const struct lines_seen *seen, struct contended_line *found)
 {
 	struct byte_use bytes[MEMORY_LINE_SIZE_LIMIT], all = { NOBODY, NOBODY };
+	uint32_t most_writes[MEMORY_LINE_SIZE_LIMIT] = { 0 };
 
+	count_writes(seen, found->line, most_writes);
 	memset(bytes, 0, seen->size * sizeof(*bytes));
 	for_each_touch(touch, seen, found->line)
 	{
 		/* A thread that only set the line up is no party, but too few overlaps cannot tell.
 		 */
-		if (found->firm && !touch_weight(seen, touch))
+		if ((found->firm && !touch_weight(seen, touch)) ||
+		    looks_on(seen, touch, most_writes))
 			continue;
 		for (uint32_t at = touch_offset(seen, touch); at < end_of(seen, touch); at++) {
 			add_user(&bytes[at].user, user_of(touch));
