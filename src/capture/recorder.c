@@ -60,6 +60,36 @@ static int describe_command_line(struct recording *recording)
 	return 0;
 }
 
+static int store_result(struct recording *recording, const struct result *result)
+{
+	auto_free char *json = NULL;
+	size_t size;
+	FILE *memory = open_memstream(&json, &size);
+
+	if (!memory)
+		return -ENOMEM;
+
+	int status = result_write_json(result, memory);
+
+	if (fclose(memory) != 0 || status < 0)
+		return -ENOMEM;
+	recording->result_json = intern_string(&recording->texts, json);
+	return recording->result_json ? 0 : -ENOMEM;
+}
+
+/* What the file says of its run until recorder_finish() replaces it. */
+static int store_warning(struct recording *recording)
+{
+	auto_result struct result *result = result_new("record");
+
+	if (!result)
+		return -ENOMEM;
+	result_note(result, "The recording is unfinished; it shows the run only up to some point.",
+		    "The recorder was killed, could not write, or is still running.",
+		    "Record again to see the whole run, and how much of it was sampled.");
+	return store_result(recording, result);
+}
+
 int recorder_open(struct recorder *recorder, struct capture *capture, const char *path,
 		  struct tacho_error *err)
 {
@@ -68,7 +98,8 @@ int recorder_open(struct recorder *recorder, struct capture *capture, const char
 	recorder->capture = capture;
 	recorder->path = path;
 	describe_machine(recording);
-	if (describe_command_line(recording) < 0 || tracing_data_describe(recording) < 0)
+	if (describe_command_line(recording) < 0 || tracing_data_describe(recording) < 0 ||
+	    store_warning(recording) < 0)
 		return error_no_memory(err);
 	return writer_open(path, recording, &recorder->writer, err);
 }
@@ -110,23 +141,6 @@ int recorder_write(struct recorder *recorder, struct tacho_error *err)
 		return status;
 	recorder->next_flush_ns = clock_now_ns() + RECORDER_INTERVAL_NS / 2;
 	return writer_flush(recorder->writer, err);
-}
-
-static int store_result(struct recording *recording, const struct result *result)
-{
-	auto_free char *json = NULL;
-	size_t size;
-	FILE *memory = open_memstream(&json, &size);
-
-	if (!memory)
-		return -ENOMEM;
-
-	int status = result_write_json(result, memory);
-
-	if (fclose(memory) != 0 || status < 0)
-		return -ENOMEM;
-	recording->result_json = intern_string(&recording->texts, json);
-	return recording->result_json ? 0 : -ENOMEM;
 }
 
 static void describe_file(const struct recorder *recorder, struct result *result)

@@ -112,6 +112,7 @@ def test_a_killed_recorder_leaves_its_samples(tacho, perf, burn):
         wait_for_size(tacho.cwd / "perf.data", 12000)
         recorder.kill()
     assert share_in(samples(perf), "burn") > 70
+    assert "unfinished" in notes(tacho.json("report", "--sort", "comm"))
 
 
 def test_a_full_disk_keeps_the_samples_and_the_command(tacho, perf, burn):
@@ -120,6 +121,9 @@ def test_a_full_disk_keeps_the_samples_and_the_command(tacho, perf, burn):
     kept = re.search(r"keeps its first ([\d,]+) samples", result.stderr)[1].replace(",", "")
     assert result.stdout.endswith("done\n")
     assert len(samples(perf)) == int(kept) > 0
+    assert "unfinished" in notes(tacho.json("report", "--sort", "comm"))
+    record(tacho, "true")
+    assert "unfinished" not in notes(tacho.json("report", "--sort", "comm"))
 
 
 def test_a_binary_replaced_while_recording_keeps_its_own_build_id(tacho, perf, burn):

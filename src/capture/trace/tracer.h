@@ -11,7 +11,8 @@
 #include "stream/encode.h"
 #include "target/target.h"
 
-#define TRACER_USUAL_FREQUENCY 499
+/* A stop costs 30 to 100 microseconds, so this keeps the program within 3% of its speed. */
+#define TRACER_USUAL_FREQUENCY 307
 #define TRACER_MAX_FREQUENCY 4000
 
 /* The fields that its samples can have. */
