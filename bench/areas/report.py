@@ -10,7 +10,7 @@ from typing import NamedTuple
 from harness import PERFS, ROOT, TACHO, Command, Figure, interleave, output
 
 ROUNDS = 3
-PATIENCE_SECONDS = 60  # then perf is stopped, and the figure is a lower bound
+PATIENCE_SECONDS = 12  # then perf is stopped, and the figures are lower bounds
 
 
 class Cost(NamedTuple):
@@ -50,8 +50,16 @@ def measure(command: Command) -> Cost:
 
 
 def costs(commands: list[Command]) -> list[Cost]:
+    stopped: dict[str, Cost] = {}
+
+    def measure_unless_stopped(command: Command) -> Cost:
+        cost = stopped.get(str(command)) or measure(command)
+        if cost.seconds >= PATIENCE_SECONDS:
+            stopped[str(command)] = cost
+        return cost
+
     return [Cost(median(run.seconds for run in runs), median(run.megabytes for run in runs))
-            for runs in interleave(measure, commands, ROUNDS)]
+            for runs in interleave(measure_unless_stopped, commands, ROUNDS)]
 
 
 def against_perf(case: Case) -> Iterator[Figure]:
@@ -64,8 +72,13 @@ def against_perf(case: Case) -> Iterator[Figure]:
         yield Figure(name, peer.seconds / ours.seconds, "x",
                      f"{ours.seconds * 1e3:.0f} ms and {peer.seconds * 1e3:.0f} ms{stopped}",
                      at_least=case.at_least)
-        yield Figure(f"{name}: less memory", peer.megabytes / ours.megabytes, "x",
-                     f"{ours.megabytes:.0f} MiB and {peer.megabytes:.0f} MiB", at_least=2)
+        megabytes = peer.megabytes
+        if stopped:  # it needs no less than for the same file without lines and inlined calls
+            plain = measure([perf, "report", "--stdio", "--no-inline", "-i", case.file])
+            megabytes = max(megabytes, plain.megabytes)
+        yield Figure(f"{name}: less memory", megabytes / ours.megabytes, "x",
+                     f"{ours.megabytes:.0f} MiB and {megabytes:.0f} MiB"
+                     f"{' or more' if stopped else ''}", at_least=2)
 
 
 def growth(name: str, small_file: str, large_file: str) -> Iterator[Figure]:
