@@ -107,6 +107,20 @@ def test_ctrl_c_ends_the_recording_well(tacho, perf, burn):
     assert len(samples(perf)) == result["sampling"]["samples"] > 0
 
 
+def test_a_process_whose_first_thread_has_ended_has_its_maps(tacho, perf_events):
+    script = ("import ctypes, threading\n"
+              "threading.Thread(target=lambda: any(0 for _ in iter(int, 1))).start()\n"
+              "ctypes.CDLL(None).pthread_exit(0)")
+    with process.start("/usr/bin/python3", "-Sc", script) as workload:
+        deadline = time.monotonic() + process.TIMEOUT
+        while "zombie" not in Path(f"/proc/{workload.pid}/status").read_text():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        record(tacho, "-p", workload.pid, "-e", "cpu-clock:u", "--duration", 0.5)
+    rows = tacho.json("report", "--sort", "dso")["profile"]
+    assert rows[0]["dso"].startswith("python3")
+
+
 def test_a_killed_recorder_leaves_its_samples(tacho, perf, burn):
     with tacho.start("record", burn, 60000) as recorder:
         wait_for_size(tacho.cwd / "perf.data", 12000)

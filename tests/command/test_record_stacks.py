@@ -57,6 +57,7 @@ def test_stacks_that_are_cut_short_are_counted(tacho, stacks):
     result = record(tacho, "-g", "-F", 2000, stacks, "huge", 100)
     assert result["sampling"]["whole_stacks_percent"] < 10
     assert "of the stacks reach their thread's entry" in notes(result)
+    assert notes(tacho.json("report")).count("reach their thread's entry") == 1
 
 
 def test_cpp_stacks_are_whole(tacho, perf, program):

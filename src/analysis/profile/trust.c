@@ -75,6 +75,10 @@ static void note_cut_stacks(const struct profile *profile, uint32_t event, struc
 	double percent = whole_percent(&profile->totals.at[event]);
 	const char *cause = "The others end in code that has no frame pointers or no unwind rules.";
 
+	/* A recorder that unwound the stacks has given its own note, and knows the cause. */
+	if (!isnan(row_number(row_find_child(result_top(result), "sampling"),
+			      "whole_stacks_percent")))
+		return;
 	if (!(percent < GOOD_STACKS_PERCENT) || profile->totals.at[event].cut_stacks < 10)
 		return;
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER)

@@ -95,12 +95,9 @@ static void add_kernel(const struct describer *describer)
 	describer->out->failed |= modules.failed;
 }
 
-static void add_names(const struct describer *describer, pid_t pid)
+static void add_names(const struct describer *describer, pid_t pid, const struct ids *tids)
 {
-	auto_vec struct ids tids = { 0 };
-
-	host_list_ids(&tids, HOST_TASKS, "%d/task", pid);
-	vec_for_each(tid, &tids) {
+	vec_for_each(tid, tids) {
 		char name[TASK_NAME_SIZE + 1];
 		struct record record = { .kind = RECORD_NAME, .task = { pid, *tid }, .name = name };
 
@@ -174,16 +171,31 @@ struct recorded_id existing_build_id(const struct record *map)
 	return recorded;
 }
 
-static void add_maps(const struct describer *describer, pid_t pid)
+/* False if the thread shows none, as a first thread does once it has ended before the others. */
+static bool add_maps(const struct describer *describer, pid_t pid, pid_t tid)
 {
 	auto_free char *text = NULL;
-	struct record record = { .kind = RECORD_MAP, .task = { pid, pid } };
+	struct record record = { .kind = RECORD_MAP, .task = { pid, tid } };
 	struct map_origin origin;
 
-	if (host_read_all(&text, HOST_TASKS, "%d/maps", pid) < 0)
-		return;
+	if (host_read_all(&text, HOST_TASKS, "%d/task/%d/maps", pid, tid) <= 0)
+		return false;
 	for (char *rest = text; existing_next_map(&rest, describer->data_maps, &record, &origin);)
 		encode_map(describer->out, describer->attr, &record, &origin);
+	return true;
+}
+
+static void add_process(const struct describer *describer, pid_t pid)
+{
+	auto_vec struct ids tids = { 0 };
+
+	host_list_ids(&tids, HOST_TASKS, "%d/task", pid);
+	add_names(describer, pid, &tids);
+	if (add_maps(describer, pid, pid))
+		return;
+	vec_for_each(tid, &tids)
+		if (*tid != pid && add_maps(describer, pid, *tid))
+			return;
 }
 
 static void add_processes(const struct describer *describer, const struct target *target)
@@ -198,10 +210,8 @@ static void add_processes(const struct describer *describer, const struct target
 	vec_for_each(tid, &spec->tids)
 		describer->out->failed |= vec_push(&pids, task_process_of(*tid)) < 0;
 	ids_sort(&pids);
-	vec_for_each(pid, &pids) {
-		add_names(describer, *pid);
-		add_maps(describer, *pid);
-	}
+	vec_for_each(pid, &pids)
+		add_process(describer, *pid);
 }
 
 void existing_encode(const struct target *target, const struct recording *recording,
