@@ -164,9 +164,11 @@ int access_explain_perf(int code, enum access_level level, pid_t pid, struct tac
 	bool by_level = code == EACCES || (code == EPERM && level == ACCESS_RAW_TRACE);
 
 	if (by_level && paranoid_forbids(paranoid, level)) {
+		int needed = access_capable(CAP_PERFMON) ? ACCESS_USER : level;
+
 		error_describe(err, code, "perf_event_paranoid is %d, and %s needs %d or less",
-			       paranoid, level_subject(level), level);
-		access_remedy_setting("perf_event_paranoid", level, err);
+			       paranoid, level_subject(level), needed);
+		access_remedy_setting("perf_event_paranoid", needed, err);
 		return -code;
 	}
 	if (code == EACCES && pid > 0 && explain_other_owner(pid, code, err))

@@ -104,6 +104,11 @@ def test_what_cannot_be_measured_is_absent_and_says_why(whole, machine, cause):
     assert metrics.sum("available", counter="context_switches") == 1
 
 
+def test_cap_perfmon_is_told_the_highest_setting_that_serves(whole):
+    with serving(whole("skylake-sp", "debian", capabilities="38")) as server:
+        assert server.wait(1)["cpi"]["remedy"].endswith("perf_event_paranoid=2")
+
+
 def test_a_process_has_the_cores_panels_without_privileges(sim):
     with serving(sim("skylake-sp", "unprivileged"), "-p", os.getpid()) as server:
         server.wait(9)

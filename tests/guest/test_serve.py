@@ -34,6 +34,8 @@ STEPS = {
     """,
     "hotplug": """
         echo 2 >/proc/sys/kernel/perf_event_paranoid
+        # While every CPU is idle, the emulator counts cycles without instructions.
+        while :; do :; done & spinner=$!
         start with_perfmon tacho serve
         save before
         echo 0 >/sys/devices/system/cpu/cpu1/online
@@ -44,6 +46,7 @@ STEPS = {
         echo 1 >/sys/devices/system/cpu/cpu1/online
         save flicked
         stop
+        kill $spinner
     """,
     "cgroups": r"""
         cd /sys/fs/cgroup
