@@ -47,9 +47,9 @@ static void write_sample(FILE *out, const struct part *part, const char *counter
 
 static bool is_within(const struct part *part, const struct part *whole)
 {
-	while (part && part != whole)
-		part = part->parent;
-	return part;
+	if (whole->level == LEVEL_MACHINE)
+		return part->level != LEVEL_CGROUP;
+	return part == whole || part->parent == whole;
 }
 
 /*

@@ -15,7 +15,7 @@ struct cgroups;
 
 /* Fails if there is no hierarchy, or the kernel will not count a cgroup for this user. */
 int cgroups_open(struct target *target, const struct cgroups_options *options,
-		 struct cgroups **cgroups, struct tacho_error *err);
+		 struct cgroups **opened, struct tacho_error *err);
 void cgroups_free(struct cgroups *cgroups);
 
 /* Adds an interval to the latest amounts of their parts of @board. */

@@ -24,8 +24,8 @@ struct connections {
 	size_t count;
 };
 
-/* For evhttp_set_bevcb(). */
-struct bufferevent *connections_add(struct event_base *base, void *connections);
+/* For evhttp_set_bevcb(): @context is a struct connections. */
+struct bufferevent *connections_add(struct event_base *base, void *context);
 
 /* Ends those past a limit. It must not be called from a request's handler. */
 void connections_sweep(struct connections *connections);
