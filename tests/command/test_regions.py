@@ -158,7 +158,7 @@ def test_the_example_counts_alike_on_one_cpu_and_on_many(built, workdir):
 
 
 def test_regions_that_were_never_written_get_a_note(nobody, built):
-    result = nobody.json("stat", "-e", "page-faults", built("tests/programs/library/marked"), "dies")
+    result = nobody.json("stat", "-e", "faults", built("tests/programs/library/marked"), "dies")
     assert "The regions of a process are missing" in summaries(result)
 
 
