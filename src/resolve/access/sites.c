@@ -144,7 +144,7 @@ const struct interruption *interruption_at(struct access_sites *sites, const str
 	bool known = found->stall != STALL_NO_ACCESS && found->stall != STALL_TARGET;
 	const struct insn *last = known ? stalled : routine_previous(&code->routine, next);
 
-	if (last && last != next)
+	if (known ? last != next : last != NULL)
 		found->loaded = recover_loaded_register(&code->routine, last, &found->holder);
 	if (!known)
 		return found;
