@@ -92,7 +92,7 @@ static inline uint64_t cursor_unsigned(struct cursor *c, size_t size)
 /* A string that ends in a NUL, borrowed; "" after a failure. */
 static inline const char *cursor_string(struct cursor *c)
 {
-	const uint8_t *end = cursor_left(c) ? memchr(c->data + c->at, 0, cursor_left(c)) : NULL;
+	const uint8_t *end = c->data ? memchr(c->data + c->at, 0, cursor_left(c)) : NULL;
 
 	if (!end) {
 		cursor_fail(c, "a string has no end");

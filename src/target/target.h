@@ -62,7 +62,7 @@ struct target_outcome {
 struct target;
 
 /* Checks the target and prepares it. @spec must outlive it. */
-int target_open(const struct target_spec *spec, struct target **target, struct tacho_error *err);
+int target_open(const struct target_spec *spec, struct target **opened, struct tacho_error *err);
 
 /* After target_finish(): prepares another run. A Ctrl-C between the two ends that one. */
 int target_repeat(struct target *target, struct tacho_error *err);

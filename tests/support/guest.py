@@ -118,5 +118,8 @@ class Guest:
             tree = process.run(SCRIPTS / "unpack", "linux-perf", timeout=TIMEOUT).stdout.strip()
             sysroots[Path(tree, "usr/bin/perf")] = Path(tree)
         for path, sysroot in sysroots.items():
-            shutil.copy(path, root / "job")
-            copy_libraries(path, sysroot, root / "lib")
+            if path.is_dir():
+                shutil.copytree(path, root / "job" / path.name)
+            else:
+                shutil.copy(path, root / "job")
+                copy_libraries(path, sysroot, root / "lib")

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include <locale.h>
+#include <iconv.h>
 #include <math.h>
 #include <stdio.h>
 #include <wchar.h>
@@ -52,22 +52,26 @@ static void bad_lists_and_numbers_are_refused(void **state)
 
 static void utf8_agrees_with_the_c_library(void **state)
 {
+	iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
 	uint64_t seed = 3;
 
-	assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
 	for (int round = 0; round < 50000; round++) {
 		uint64_t bits = random_u64(&seed);
 		/* Mostly continuation bytes after the first, or few would be valid. */
 		char text[5] = { (char)(bits | 1), (char)((bits >> 8 & 0x7f) | 0x80),
 				 (char)((bits >> 16 & 0x3f) | 0x80), (char)(bits >> 24) };
 		const char *at = text;
-		wchar_t wide;
-		ssize_t length = (ssize_t)mbrtowc(&wide, text, 4, &(mbstate_t){ 0 });
-		bool valid = length > 0 && wide <= 0x10ffff;
+		wchar_t wide = 0;
+		char *in = text, *out = (char *)&wide;
+
+		iconv(decoder, &in, &(size_t){ 4 }, &out, &(size_t){ sizeof(wide) });
+
+		bool valid = in > text && wide <= 0x10ffff;
 
 		assert_int_equal(text_next_character(&at), valid ? (uint32_t)wide : TEXT_NOT_UTF8);
-		assert_int_equal(at - text, valid ? length : 1);
+		assert_int_equal(at - text, valid ? in - text : 1);
 	}
+	iconv_close(decoder);
 }
 
 static void figures_round_into_the_next_unit(void **state)
