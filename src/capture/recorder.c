@@ -164,6 +164,10 @@ int recorder_finish(struct recorder *recorder, struct result *result, struct tac
 	if (store_result(capture_recording(recorder->capture), result) < 0)
 		return error_no_memory(err);
 	status = writer_flush(recorder->writer, err);
+	/* The last samples were not kept, so the file must not describe a whole run. */
+	if (status < 0 && writer_totals(recorder->writer)->bytes &&
+	    store_warning(capture_recording(recorder->capture)) == 0)
+		writer_flush(recorder->writer, NULL);
 	describe_file(recorder, result);
 	return status;
 }

@@ -140,6 +140,15 @@ def test_a_full_disk_keeps_the_samples_and_the_command(tacho, perf, burn):
     assert "unfinished" not in notes(tacho.json("report", "--sort", "comm"))
 
 
+def test_a_disk_that_fills_at_the_last_write_leaves_an_unfinished_file(tacho, burn):
+    """Samples are flushed at the start, and then not again before so short a run has ended."""
+    record(tacho, "true")
+    room = (tacho.cwd / "perf.data").stat().st_size + 1000
+    tacho("record", "-F", 10000, burn, 30, status=125,
+          preexec_fn=limit(resource.RLIMIT_FSIZE, room))
+    assert "unfinished" in notes(tacho.json("report", "--sort", "comm"))
+
+
 def test_a_binary_replaced_while_recording_keeps_its_own_build_id(tacho, perf, burn):
     shutil.copy(burn, tacho.cwd / "app")
     tacho("record", "sh", "-c", "./app 20; rm app; cp /bin/true app")
