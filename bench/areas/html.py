@@ -19,7 +19,8 @@ STEPS = {"open": "until its flame graph is drawn", "search": "a search", "invert
 def figures() -> Iterator[Figure]:
     output(["g++", "-O2", "-g", "-fno-omit-frame-pointer", ROOT / "bench/workloads/library.cc",
             "-o", "library"])
-    output(["perf", "record", "-q", "-N", "--no-bpf-event", "-g", "-e", "cpu-clock", "-F",
+    output(["perf", "record", "-q", "-o", "perf.data",
+            "-N", "--no-bpf-event", "-g", "-e", "cpu-clock", "-F",
             str(FREQUENCY), "./library", str(SAMPLES / FREQUENCY)])
     result = output([TACHO, "report", "--format", "json"])
     output([TACHO, "report", "--format", "html", "-o", "report.html"])

@@ -75,6 +75,18 @@ def sharing(nobody, unprivileged_perf_events):
     return lambda *args: nobody.json("mem sharing", "--source", "decoded", *args)
 
 
+def once_seen(measure, *args):
+    """
+    Samples can miss contention, as when a host runs both virtual CPUs on one core. So a run that
+    shows none is repeated. One that shows the wrong thing never is.
+    """
+    for _ in range(6):
+        result = measure(*args)
+        if findings(result, "false-sharing") or findings(result, "true-sharing"):
+            return result
+    pytest.fail("no contention was found in six runs")
+
+
 def fields(line):
     return {access["offset"]: access["field"] for access in line["accesses"]}
 
@@ -83,7 +95,7 @@ def fields(line):
 def test_the_top_finding_is_the_right_line(sharing, contended, case):
     language, name = case.split()
     kind, pattern, expected = CONTENDED[case]
-    result = sharing("--", contended(language), name)
+    result = once_seen(sharing, "--", contended(language), name)
     line, finding = result["sharing"][0], result["findings"][0]
     assert (line["kind"], line["pattern"]) == (kind, pattern)
     assert expected.items() <= fields(line).items()
@@ -114,13 +126,13 @@ def test_a_real_program_has_no_false_sharing(sharing, workdir, command):
 
 
 def test_diagnose_finds_a_lock_by_its_stacks(nobody, unprivileged_perf_events, contended):
-    result = nobody.json("diagnose", "-g", "--", contended(), "heap-mutexes")
+    result = once_seen(nobody.json, "diagnose", "-g", "--", contended(), "heap-mutexes")
     assert findings(result, "false-sharing")[0]["symbol"] == "open_account"
 
 
 def test_wider_lines_join_neighbours(sharing, program):
-    line = sharing("--line-size", 128, "--", program("sharing/clean.c"), "adjacent")["sharing"][0]
-    assert fields(line) == {0: "adjacent[0].count", 64: "adjacent[1].count"}
+    result = once_seen(sharing, "--line-size", 128, "--", program("sharing/clean.c"), "adjacent")
+    assert fields(result["sharing"][0]) == {0: "adjacent[0].count", 64: "adjacent[1].count"}
 
 
 def test_a_recording_shows_the_line_and_its_fix(nobody, unprivileged_perf_events, contended):
@@ -139,8 +151,9 @@ def test_a_recording_shows_the_line_and_its_fix(nobody, unprivileged_perf_events
 
 def test_without_debug_information_only_symbols_name_data(sharing, program):
     bare = program("sharing/contended.c", "-g0")
-    assert fields(sharing("--", bare, "atomics")["sharing"][0]) == {8: "stats+8", 16: "stats+16"}
-    line = sharing("--", bare, "heap")["sharing"][0]
+    line = once_seen(sharing, "--", bare, "atomics")["sharing"][0]
+    assert fields(line) == {8: "stats+8", 16: "stats+16"}
+    line = once_seen(sharing, "--", bare, "heap")["sharing"][0]
     assert (line["kind"], line["object"], fields(line)) == ("false", None, {8: None, 16: None})
 
 

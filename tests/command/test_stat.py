@@ -248,7 +248,9 @@ def test_whole_cpus_are_watched_and_not_used(tacho, whole_machine):
 ], ids=lambda words: " ".join(word for word in words if isinstance(word, str)))
 def test_scripts_find_perfs_fields(tacho, perf, whole_machine, words):
     def first_line(tool, layout):
-        return tool("stat", layout, "-e", "cpu-clock", *words, "true").stderr.splitlines()[0]
+        # With -I, perf prints nothing for a command that ends before it first looks.
+        command = ["sleep", "0.3"] if "-I" in words else ["true"]
+        return tool("stat", layout, "-e", "cpu-clock", *words, *command).stderr.splitlines()[0]
 
     def shape(field):
         return "number" if field.strip(" .%0123456789") in ("", "<not counted>") else field

@@ -12,6 +12,8 @@ ASK = "--format json -o $JSON"
 @pytest.fixture(scope="module")
 def boot(guest):
     return guest.boot({
+        # The emulated CPUs share one clock, so interrupts look slow and would be throttled.
+        "unthrottle": "sysctl -w kernel.perf_cpu_time_max_percent=0",
         "everything": f"tacho mem numa {ASK} {RATE} -a -- {BOTH}",
         "record": "sysctl -w kernel.perf_event_paranoid=2; cd /tmp; "
                   f"as-nobody tacho mem record {RATE} -o far.data -- far 0 3",

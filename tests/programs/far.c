@@ -63,5 +63,7 @@ int main(int argc, char **argv)
 		visit(cells);
 		sum_up();
 	}
+	/* Only a living process tells where its pages are, and an emulated tacho can lag. */
+	sleep(1);
 	return !cells;
 }

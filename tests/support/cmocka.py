@@ -15,6 +15,8 @@ CASES = [
     for source in sorted(UNIT.glob("*/*.c"))
     for case in re.findall(r"\bcmocka_unit_test\w*\(\s*(\w+)", source.read_text())
 ]
+SIMULATED = {f"{source.parent.name}_{source.stem}" for source in UNIT.glob("*/*.c")
+             if re.search(r'#include "(sim/)?events.h', source.read_text())}
 
 
 def check_case(result, case):

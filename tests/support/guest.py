@@ -118,8 +118,5 @@ class Guest:
             tree = process.run(SCRIPTS / "unpack", "linux-perf", timeout=TIMEOUT).stdout.strip()
             sysroots[Path(tree, "usr/bin/perf")] = Path(tree)
         for path, sysroot in sysroots.items():
-            if path.is_dir():
-                shutil.copytree(path, root / "job" / path.name)
-            else:
-                shutil.copy(path, root / "job")
-                copy_libraries(path, sysroot, root / "lib")
+            shutil.copy(path, root / "job")
+            copy_libraries(path, sysroot, root / "lib")

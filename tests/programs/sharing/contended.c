@@ -231,7 +231,7 @@ int main(int argc, char **argv)
 	if (argc > 2)
 		overlap_ns *= strtol(argv[2], NULL, 10);
 	if (strcmp(argv[1], "interleaved") == 0)
-		overlap_ns *= 8; /* two samples seldom meet on one of many lines */
+		overlap_ns *= 5; /* two samples seldom meet on one of many lines */
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++)
 		if (strcmp(argv[1], cases[i].name) == 0)
 			run_pair(cases[i].first, cases[i].first_data, cases[i].second,

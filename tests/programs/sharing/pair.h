@@ -28,7 +28,7 @@
 
 typedef void step_function(void *data, long side);
 
-static long overlap_ns = 40000000L;
+static long overlap_ns = 80000000L;
 
 struct pair {
 	struct {
