@@ -14,6 +14,7 @@ struct command {
 	const char *usage;    /* its forms after "tacho NAME", one to a line */
 	const char *examples; /* whole lines */
 	const struct option_group *groups;
+	const struct command *const *subcommands; /* each named "NAME WORD"; ends in NULL */
 	size_t arguments_size; /* the struct that the options fill, which starts zeroed */
 	bool runs_command;     /* options end at the first other word */
 	/* @words are the arguments after the options, ending in NULL. Gives the exit status. */

@@ -13,7 +13,7 @@ extern const struct command mem_stat_command;
 /* Each is named "mem " and a word. */
 static const struct command *const questions[] = {
 	&mem_stat_command, &mem_sharing_command, &mem_misses_command,
-	&mem_numa_command, &mem_record_command,
+	&mem_numa_command, &mem_record_command,	 NULL,
 };
 
 static int run(void *unused, char **words)
@@ -24,7 +24,7 @@ static int run(void *unused, char **words)
 
 	while (words[count])
 		count++;
-	for (size_t i = 0; count && i < ARRAY_SIZE(questions); i++) {
+	for (size_t i = 0; count && questions[i]; i++) {
 		const char *word = text_after(questions[i]->name, "mem ");
 
 		if (text_equal(word, words[0]))
@@ -50,6 +50,7 @@ const struct command mem_command = {
 	.examples = "tacho mem sharing -- ./program\n"
 		    "tacho mem numa --help",
 	.groups = (const struct option_group[]){ { NULL } },
+	.subcommands = questions,
 	.arguments_size = 1,
 	.runs_command = true,
 	.run = run,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/output.h"
-#include "cli/sampling.h"
+#include "cli/profile/sampling.h"
 #include "cli/top/held_output.h"
 #include "render/terminal/browser.h"
 

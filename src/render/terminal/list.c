@@ -3,8 +3,8 @@
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/terminal/page.h"
-#include "render/text/code.h"
-#include "render/text/ratios.h"
+#include "render/text/profile/code.h"
+#include "render/text/profile/ratios.h"
 
 #define SAMPLES_WIDTH 9
 #define WIDE 110

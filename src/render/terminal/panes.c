@@ -2,8 +2,8 @@
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/terminal/code_page.h"
-#include "render/text/code.h"
-#include "render/text/ratios.h"
+#include "render/text/profile/code.h"
+#include "render/text/profile/ratios.h"
 
 #define SIDE_BY_SIDE_COLUMNS 120
 #define ASSEMBLY_COLUMNS 80

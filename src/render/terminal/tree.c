@@ -1,7 +1,7 @@
 /* The page of a function's callers, or of its callees: a tree that is unfolded on request. */
 #include "base/text.h"
 #include "render/terminal/page.h"
-#include "render/text/code.h"
+#include "render/text/profile/code.h"
 
 #define DEPTH_LIMIT 128
 #define OPEN_DEPTH_LIMIT 32

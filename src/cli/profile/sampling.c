@@ -1,4 +1,4 @@
-#include "cli/sampling.h"
+#include "cli/profile/sampling.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "cli/syntax.h"
+#include "cli/profile/syntax.h"
 
 #include <strings.h>
 

@@ -4,7 +4,7 @@
  */
 #include "analysis/profile/call_tree.h"
 #include "base/figure.h"
-#include "render/text/profile.h"
+#include "render/text/profile/profile.h"
 
 #define SHARE_WIDTH 7
 #define INDENT_LIMIT 12

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "render/text/profile.h"
+#include "render/text/profile/profile.h"
 
 #define GAP 2
 #define LEAST_WIDTH 6

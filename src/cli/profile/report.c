@@ -1,13 +1,13 @@
-#include "cli/report.h"
+#include "cli/profile/report.h"
 
 #include <float.h>
 
 #include "analysis/explore/annotate.h"
 #include "analysis/profile/relatives.h"
 #include "base/error.h"
-#include "cli/browse.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "cli/profile/browse.h"
 
 #define LISTED_FUNCTIONS 10
 

@@ -1,4 +1,4 @@
-#include "render/text/ratios.h"
+#include "render/text/profile/ratios.h"
 
 #include "base/figure.h"
 #include "base/text.h"

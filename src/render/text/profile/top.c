@@ -1,7 +1,7 @@
 /* One table of top for each event. */
 #include "base/figure.h"
 #include "base/text.h"
-#include "render/text/code.h"
+#include "render/text/profile/code.h"
 #include "render/text/views.h"
 
 #define DEFAULT_ROWS 15

@@ -4,9 +4,9 @@
 #include "capture/recorder.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "cli/profile/sampling.h"
 #include "cli/progress.h"
 #include "cli/run.h"
-#include "cli/sampling.h"
 #include "host/machine.h"
 
 struct arguments {

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/report.h"
+#include "cli/profile/report.h"
 
 #define EXIT_REGRESSION 1
 

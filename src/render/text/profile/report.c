@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/figure.h"
 #include "base/text.h"
-#include "render/text/profile.h"
+#include "render/text/profile/profile.h"
 #include "stream/recording.h"
 
 #define SHOWN_ROWS 25

@@ -1,4 +1,4 @@
-#include "render/text/code.h"
+#include "render/text/profile/code.h"
 
 #include <inttypes.h>
 

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/figure.h"
-#include "render/text/profile.h"
-#include "render/text/ratios.h"
+#include "render/text/profile/profile.h"
+#include "render/text/profile/ratios.h"
 
 #define SHARE_WIDTH 7
 #define AMOUNT_WIDTH 9

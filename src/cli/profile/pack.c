@@ -6,9 +6,9 @@
 #include "analysis/explore/ranking.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "cli/browse.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "cli/profile/browse.h"
 #include "stream/format.h"
 
 struct arguments {

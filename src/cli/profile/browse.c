@@ -1,7 +1,7 @@
-#include "cli/browse.h"
+#include "cli/profile/browse.h"
 
 #include "base/error.h"
-#include "cli/report.h"
+#include "cli/profile/report.h"
 #include "render/terminal/browser.h"
 #include "render/terminal/terminal.h"
 

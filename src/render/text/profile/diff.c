@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/figure.h"
 #include "base/text.h"
-#include "render/text/profile.h"
+#include "render/text/profile/profile.h"
 
 #define SHOWN_ROWS 12
 #define SHOWN_FAILURES 5

@@ -4,8 +4,8 @@
 
 #include "base/figure.h"
 #include "base/text.h"
-#include "render/text/code.h"
-#include "render/text/ratios.h"
+#include "render/text/profile/code.h"
+#include "render/text/profile/ratios.h"
 #include "render/text/views.h"
 
 #define DEFAULT_FUNCTIONS 3

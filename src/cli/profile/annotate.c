@@ -1,10 +1,10 @@
 #include "analysis/explore/annotate.h"
 #include "base/error.h"
-#include "cli/browse.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/report.h"
-#include "cli/syntax.h"
+#include "cli/profile/browse.h"
+#include "cli/profile/report.h"
+#include "cli/profile/syntax.h"
 
 struct arguments {
 	struct playback_options playback;
