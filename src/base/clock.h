@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/time.h>
 #include <time.h>
 
 #define NS_PER_US UINT64_C(1000)
@@ -29,4 +30,14 @@ static inline double ns_to_seconds(uint64_t ns)
 static inline struct timespec ns_to_timespec(uint64_t ns)
 {
 	return (struct timespec){ (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) };
+}
+
+static inline uint64_t timeval_to_ns(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * NS_PER_US;
+}
+
+static inline double timeval_to_seconds(struct timeval time)
+{
+	return ns_to_seconds(timeval_to_ns(time));
 }

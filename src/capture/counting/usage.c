@@ -130,19 +130,15 @@ void usage_end_thread(struct usage *usage, struct task_id id)
 		thread->ended = true;
 }
 
-static double timeval_ns(struct timeval time)
-{
-	return (double)time.tv_sec * (double)NS_PER_S + (double)time.tv_usec * (double)NS_PER_US;
-}
-
 /* It covers every thread and every child that was waited for, but has no migrations. */
 static void take_rusage(struct usage *usage, const struct rusage *rusage)
 {
 	double *now = usage->total.now.of;
 	struct usage_counts all = { {
-		[USAGE_CPU_NS] = timeval_ns(rusage->ru_utime) + timeval_ns(rusage->ru_stime),
-		[USAGE_USER_NS] = timeval_ns(rusage->ru_utime),
-		[USAGE_SYSTEM_NS] = timeval_ns(rusage->ru_stime),
+		[USAGE_CPU_NS] =
+			(double)(timeval_to_ns(rusage->ru_utime) + timeval_to_ns(rusage->ru_stime)),
+		[USAGE_USER_NS] = (double)timeval_to_ns(rusage->ru_utime),
+		[USAGE_SYSTEM_NS] = (double)timeval_to_ns(rusage->ru_stime),
 		[USAGE_SWITCHES] = (double)(rusage->ru_nvcsw + rusage->ru_nivcsw),
 		[USAGE_MINOR_FAULTS] = (double)rusage->ru_minflt,
 		[USAGE_MAJOR_FAULTS] = (double)rusage->ru_majflt,

@@ -55,11 +55,6 @@ void quality_start(struct capture_quality *quality, const struct sampler *sample
 	quality->at_start = quality->latest;
 }
 
-static double timeval_seconds(struct timeval time)
-{
-	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
 /* NAN if the target used too little time to tell. */
 static double kernel_percent(const struct capture_quality *quality, const struct target *target)
 {
@@ -68,8 +63,8 @@ static double kernel_percent(const struct capture_quality *quality, const struct
 	double kernel = ns_to_seconds(quality->latest.kernel_ns - quality->at_start.kernel_ns);
 
 	if (target_kind(target) == TARGET_COMMAND && outcome->command_ended) {
-		user = timeval_seconds(outcome->usage.ru_utime);
-		kernel = timeval_seconds(outcome->usage.ru_stime);
+		user = timeval_to_seconds(outcome->usage.ru_utime);
+		kernel = timeval_to_seconds(outcome->usage.ru_stime);
 	}
 	return user + kernel > 0 ? 100 * kernel / (user + kernel) : NAN;
 }
@@ -109,8 +104,8 @@ static double cpu_seconds(const struct capture_quality *quality, const struct sa
 
 	/* ptrace does not see threads and processes that live for less than a few looks. */
 	if (sampler->traces && kind == TARGET_COMMAND && outcome->command_ended)
-		seconds = max_of(seconds, timeval_seconds(outcome->usage.ru_utime) +
-						  timeval_seconds(outcome->usage.ru_stime));
+		seconds = max_of(seconds, timeval_to_seconds(outcome->usage.ru_utime) +
+						  timeval_to_seconds(outcome->usage.ru_stime));
 	return kind != TARGET_CPUS && seconds > 0 ? seconds : NAN;
 }
 

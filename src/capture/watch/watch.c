@@ -174,11 +174,6 @@ static void look_at_all(struct watch *watch, uint64_t elapsed_ns, bool last)
 		follow_supply(watch);
 }
 
-static double seconds_of(struct timeval time)
-{
-	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
 /*
  * The usage of the processes that exist now, with that of the children they have waited for. Its
  * growth takes in what threads and children did between two looks and after their last.
@@ -194,8 +189,8 @@ static struct usage read_usage(const struct watch *watch)
 		pid_t pid = (pid_t)process->key;
 
 		if (pid == target_command_pid(watch->target) && outcome->command_ended) {
-			sum.user += seconds_of(command->ru_utime);
-			sum.kernel += seconds_of(command->ru_stime);
+			sum.user += timeval_to_seconds(command->ru_utime);
+			sum.kernel += timeval_to_seconds(command->ru_stime);
 			sum.faults += (uint64_t)(command->ru_minflt + command->ru_majflt);
 			sum.major_faults += (uint64_t)command->ru_majflt;
 		} else if (task_read_stat((struct task_id){ pid, 0 }, &stat) == 0) {

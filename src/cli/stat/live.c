@@ -109,19 +109,14 @@ static int count(struct session *session, struct tacho_error *err)
 	return status;
 }
 
-static double seconds_of(struct timeval time)
-{
-	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
 static int take_counts(struct session *session, struct tacho_error *err)
 {
 	const struct target_outcome *outcome = target_outcome(session->target);
 	auto_tallies struct tallies tallies = { 0 };
 
 	if (outcome->command_ended && target_kind(session->target) == TARGET_COMMAND) {
-		mean_add(&session->user_seconds, seconds_of(outcome->usage.ru_utime));
-		mean_add(&session->system_seconds, seconds_of(outcome->usage.ru_stime));
+		mean_add(&session->user_seconds, timeval_to_seconds(outcome->usage.ru_utime));
+		mean_add(&session->system_seconds, timeval_to_seconds(outcome->usage.ru_stime));
 	}
 	if (session->arguments->interval_ns)
 		return report_interval(session, err);
