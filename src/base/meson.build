@@ -1,5 +1,6 @@
 library_sources += files(
   'arena.c',
+  'destination.c',
   'error.c',
   'figure.c',
   'file.c',

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "base/destination.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -25,6 +26,7 @@ void regions_expect(struct regions *regions, const char *events)
 		make_directory(getenv("TMPDIR") ?: "/dev/shm") ?: make_directory("/tmp");
 	if (!regions->directory)
 		return;
+	regions->fd = open(regions->directory, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	setenv("TACHO_COLLECT", regions->directory, 1);
 	if (events)
 		setenv("TACHO_EVENTS", events, 1);
@@ -85,9 +87,9 @@ static int is_report(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-static void read_report(const char *path, struct result *result)
+static void read_report(int directory, const char *name, struct result *result)
 {
-	auto_close int fd = file_open_regular(path);
+	auto_close int fd = file_open_stored(directory, name, O_NOFOLLOW);
 	struct tacho_error err;
 	struct stat file;
 
@@ -104,34 +106,26 @@ static void read_report(const char *path, struct result *result)
 			    "/dev/shm");
 }
 
-/* Removes the reports, having read them unless @result is NULL. */
-static void take_reports(const struct regions *regions, struct result *result)
+void regions_collect(const struct regions *regions, struct result *result)
 {
+	if (!regions->directory)
+		return;
+
 	auto_free struct dirent **entries = NULL;
-	int count = regions->directory ?
-			    scandir(regions->directory, &entries, is_report, versionsort) :
-			    0;
+	int count = scandirat(regions->fd, ".", &entries, is_report, versionsort);
 
 	for (int i = 0; i < count; i++) {
-		char path[PATH_MAX];
-
-		snprintf(path, sizeof(path), "%s/%s", regions->directory, entries[i]->d_name);
-		if (result)
-			read_report(path, result);
-		unlink(path);
+		read_report(regions->fd, entries[i]->d_name, result);
+		unlinkat(regions->fd, entries[i]->d_name, 0);
 		free(entries[i]);
 	}
 }
 
-void regions_collect(const struct regions *regions, struct result *result)
-{
-	take_reports(regions, result);
-}
-
 void regions_free(struct regions *regions)
 {
-	take_reports(regions, NULL);
-	if (regions->directory)
-		rmdir(regions->directory);
+	if (!regions->directory)
+		return;
+	close(regions->fd);
+	destination_remove_tree(regions->directory);
 	free(take_pointer(regions->directory));
 }

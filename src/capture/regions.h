@@ -8,6 +8,7 @@
 /* All zeroes collects nothing. */
 struct regions {
 	char *directory;
+	int fd; /* of the directory, which the owner of $TMPDIR could swap for a link */
 };
 
 /*

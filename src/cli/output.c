@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/destination.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -104,6 +105,6 @@ void output_close(struct output *output)
 		return;
 	fclose(output->stream);
 	if (output->created && !output->begun)
-		unlink(output->path);
+		destination_remove(output->path);
 	*output = (struct output){ 0 };
 }

@@ -6,7 +6,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "base/cleanup.h"
+#include "base/destination.h"
 #include "base/error.h"
 #include "base/file.h"
 
@@ -59,34 +59,40 @@ static char *expand(const char *pattern)
 }
 
 /* The caller holds the file's lock, so no other process is choosing a number. */
-static int move_aside(const char *path, struct tacho_error *err)
+static int move_aside(const struct destination *at, const char *path, struct tacho_error *err)
 {
-	char aside[PATH_MAX + 16];
+	char aside[NAME_MAX + 16];
 	struct stat taken;
 	unsigned int number = 0;
 
 	do
-		snprintf(aside, sizeof(aside), "%s.%u", path, ++number);
-	while (lstat(aside, &taken) == 0);
-	return rename(path, aside) < 0 ? error_errno(err, "cannot rename %s", path) : 0;
+		snprintf(aside, sizeof(aside), "%s.%u", at->name, ++number);
+	while (fstatat(at->directory, aside, &taken, AT_SYMLINK_NOFOLLOW) == 0);
+	if (renameat(at->directory, at->name, at->directory, aside) < 0)
+		return error_errno(err, "cannot rename %s", path);
+	return 0;
 }
 
 /* 1 if @fd may be written to, and 0 if @path is to be opened again. */
 static int claim(int fd, const char *path, struct tacho_error *err)
 {
+	auto_destination struct destination at = DESTINATION_NONE;
+	int status = destination_find(&at, path, 0, err);
 	struct stat opened, named;
 
-	/* A file system without locks still keeps the files of processes that do not end at once.
-	 */
+	if (status < 0)
+		return status;
+	/* Without locks, the files of processes that do not end at once are still kept. */
 	while (flock(fd, LOCK_EX) < 0 && errno == EINTR)
 		;
-	if (fstat(fd, &opened) < 0 || lstat(path, &named) < 0)
+	if (fstat(fd, &opened) < 0 ||
+	    fstatat(at.directory, at.name, &named, AT_SYMLINK_NOFOLLOW) < 0)
 		return errno == ENOENT ? 0 : error_errno(err, "cannot write %s", path);
 	if (!S_ISREG(named.st_mode))
 		return 1;
 	if (opened.st_ino != named.st_ino)
 		return 0;
-	return opened.st_size == 0 ? 1 : move_aside(path, err);
+	return opened.st_size == 0 ? 1 : move_aside(&at, path, err);
 }
 
 int region_file_write(const char *pattern, const char *text, struct tacho_error *err)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/figure.h"
+#include "base/file.h"
 #include "result/json.h"
 #include "stream/header.h"
 #include "stream/losses.h"
@@ -216,7 +217,7 @@ int reader_open(const char *path, struct reader **opened, struct tacho_error *er
 	int status = window_open(&reader->window, path);
 
 	if (status < 0)
-		return error_system(err, -status, "cannot read %s", path);
+		return file_input_failed(path, status, err);
 	status = header_read(&reader->window, &reader->recording, &reader->layout, &reader->damage,
 			     err);
 	reader->at = reader->layout.start;

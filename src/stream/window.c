@@ -1,11 +1,12 @@
 #include "stream/window.h"
 
-#include <fcntl.h>
+#include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/macros.h"
-#include "base/text.h"
 
 /* More than the longest record, and small enough to stay in the cache. */
 #define READ_SIZE ((size_t)128 << 10)
@@ -14,14 +15,9 @@ int window_open(struct window *window, const char *path)
 {
 	struct stat about;
 
-	*window = (struct window){
-		.fd = text_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
-					      open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY),
-	};
+	*window = (struct window){ .fd = file_open_input(path) };
 	if (window->fd < 0 || fstat(window->fd, &about) < 0)
-		return -errno;
-	if (S_ISDIR(about.st_mode))
-		return -EISDIR;
+		return window->fd < 0 ? window->fd : -errno;
 	window->seekable = S_ISREG(about.st_mode);
 	window->size = window->seekable ? (uint64_t)about.st_size : UINT64_MAX;
 	return vec_reserve(&window->bytes, 2 * READ_SIZE);

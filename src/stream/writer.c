@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <zstd.h>
 
+#include "base/destination.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -17,7 +18,9 @@ struct writer {
 	const struct recording *recording;
 	int fd;
 	bool created;
-	char previous[PATH_MAX];   /* where the earlier file is, or "" */
+	struct destination to;
+	char previous[NAME_MAX + 1]; /* the name of the earlier file, or "" */
+	char previous_path[PATH_MAX + NAME_MAX];
 	struct file_header header; /* of the flushed records, with no features */
 	struct encoder pending;
 	struct encoder packed;
@@ -37,58 +40,70 @@ static int write_encoded(int fd, const struct encoder *encoded, uint64_t offset)
 				 write_at(fd, encoded->bytes.at, encoded->bytes.len, offset);
 }
 
+static int rename_beside(const struct writer *writer, const char *from, const char *to)
+{
+	return renameat(writer->to.directory, from, writer->to.directory, to) < 0 ? -errno : 0;
+}
+
 static int set_aside(struct writer *writer)
 {
-	char aside[PATH_MAX];
-
-	if (snprintf(aside, sizeof(aside), "%s.XXXXXX", writer->path) >= (int)sizeof(aside))
-		return -ENAMETOOLONG;
-
-	auto_close int placeholder = mkostemp(aside, O_CLOEXEC);
+	auto_close int placeholder = destination_create_beside(&writer->to, 0600, writer->previous);
 
 	if (placeholder < 0)
-		return -errno;
-	if (rename(writer->path, aside) < 0) {
-		int status = -errno;
+		return placeholder;
 
-		unlink(aside);
-		return status;
+	int status = rename_beside(writer, writer->to.name, writer->previous);
+
+	if (status < 0) {
+		unlinkat(writer->to.directory, writer->previous, 0);
+		writer->previous[0] = '\0';
 	}
-	memcpy(writer->previous, aside, sizeof(aside));
-	return 0;
+	return status;
 }
 
 /* If it cannot be renamed it stays where it is, which the totals tell. */
 static void keep_previous(struct writer *writer)
 {
-	char old[PATH_MAX];
+	char old[NAME_MAX + sizeof(".old")];
 	struct stat about;
 
-	if (lstat(writer->previous, &about) == 0 && about.st_size == 0) {
-		unlink(writer->previous);
+	if (fstatat(writer->to.directory, writer->previous, &about, AT_SYMLINK_NOFOLLOW) == 0 &&
+	    about.st_size == 0) {
+		unlinkat(writer->to.directory, writer->previous, 0);
 		return;
 	}
-	snprintf(old, sizeof(old), "%s.old", writer->path);
-	if (rename(writer->previous, old) == 0)
-		memcpy(writer->previous, old, sizeof(old));
-	writer->totals.previous = writer->previous;
+	snprintf(old, sizeof(old), "%s.old", writer->to.name);
+	snprintf(writer->previous_path, sizeof(writer->previous_path), "%.*s%s",
+		 (int)(text_basename(writer->path) - writer->path), writer->path,
+		 rename_beside(writer, writer->previous, old) == 0 ? old : writer->previous);
+	writer->totals.previous = writer->previous_path;
 }
 
+/* Always a new file, so that no earlier owner, link or mode lets another user read it. */
 static int create_file(struct writer *writer, struct tacho_error *err)
 {
+	const struct destination *to = &writer->to;
 	struct stat about;
-	bool exists = lstat(writer->path, &about) == 0;
-	int status = 0;
 
 	if (text_equal(writer->path, "-"))
 		return error_set(err, EINVAL, "a recording cannot go to standard output");
+
+	int status = destination_find(&writer->to, writer->path, 0, err);
+
+	if (status < 0)
+		return status;
+
+	bool exists = fstatat(to->directory, to->name, &about, AT_SYMLINK_NOFOLLOW) == 0;
+
 	if (exists && S_ISCHR(about.st_mode)) {
-		writer->fd = open(writer->path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW);
+		writer->fd = openat(to->directory, to->name,
+				    O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW);
 	} else if (exists && !S_ISREG(about.st_mode)) {
 		return error_set(err, EINVAL, "cannot write %s: it is not a regular file",
 				 writer->path);
 	} else if (!exists || (status = set_aside(writer)) == 0) {
-		writer->fd = open(writer->path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0600);
+		writer->fd = openat(to->directory, to->name,
+				    O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0600);
 		writer->created = writer->fd >= 0;
 	}
 	if (writer->fd < 0)
@@ -127,7 +142,9 @@ int writer_open(const char *path, const struct recording *recording, struct writ
 
 	if (!writer)
 		return error_no_memory(err);
-	*writer = (struct writer){ .path = path, .recording = recording, .fd = -1 };
+	*writer = (struct writer){
+		.path = path, .recording = recording, .fd = -1, .to = DESTINATION_NONE
+	};
 
 	int status = create_file(writer, err);
 
@@ -145,9 +162,10 @@ void writer_free(struct writer *writer)
 	if (writer->fd >= 0)
 		close(writer->fd);
 	if (!writer->totals.bytes && writer->previous[0])
-		rename(writer->previous, writer->path);
+		rename_beside(writer, writer->previous, writer->to.name);
 	else if (!writer->totals.bytes && writer->created)
-		unlink(writer->path);
+		unlinkat(writer->to.directory, writer->to.name, 0);
+	destination_close(&writer->to);
 	encoder_free(&writer->pending);
 	encoder_free(&writer->packed);
 	ZSTD_freeCCtx(writer->compressor);

@@ -19,6 +19,7 @@ struct symbols {
 	struct intern keys;		/* their numbers index @binaries */
 	struct VEC_OF(struct binary *) binaries;
 	struct binary *kernel;
+	struct stat recording_status; /* all zeroes for a live run or a pipe */
 	struct pack pack;
 	const struct runtime *compiler; /* the last one mapped that generates code */
 	bool has_jit_map;
@@ -26,8 +27,9 @@ struct symbols {
 	bool containers_listed;
 	bool debuginfod_missing; /* it was asked for, and its library cannot be loaded */
 	struct intern source_paths;
-	struct map source_texts; /* the address of a source path -> struct source_text */
-	struct map demangled;	 /* the address of a linkage name -> its readable form */
+	struct map source_namers; /* the address of a source path -> the first binary to name it */
+	struct map source_texts;  /* the address of a source path -> struct source_text */
+	struct map demangled;	  /* the address of a linkage name -> its readable form */
 	struct arena arena;
 };
 
@@ -94,6 +96,7 @@ struct binary {
 	bool lines_read;
 	struct map frames; /* place -> struct source_frame, or NULL if it has none */
 	size_t places_with_lines;
+	const char *withheld_source; /* one of the files that it may not show, or NULL */
 
 	struct kernel_state kernel;
 	struct {

@@ -1,5 +1,7 @@
 #include "symbol/build_id.h"
 
+#include <fcntl.h>
+
 #include "base/cursor.h"
 #include "base/file.h"
 #include "host/files.h"
@@ -22,7 +24,7 @@ static struct build_id id_of_descriptor(int fd)
 
 struct build_id build_id_of_file(const char *path)
 {
-	return id_of_descriptor(file_open_regular(path));
+	return id_of_descriptor(file_open_stored(AT_FDCWD, path, 0));
 }
 
 struct build_id build_id_of_vdso(void)

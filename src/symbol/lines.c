@@ -2,9 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <libgen.h>
-#include <limits.h>
 
-#include "host/files.h"
 #include "symbol/elf/compressed.h"
 #include "symbol/kernel/kernel.h"
 #include "symbol/locate.h"
@@ -60,6 +58,14 @@ static int index_units(struct lines *lines, struct arena *arena)
 	return 0;
 }
 
+bool lines_link_onward(Dwarf *dwarf)
+{
+	const char *link;
+	const void *id;
+
+	return dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &id) > 0;
+}
+
 /* Left to itself, libdw would open whatever the link names, and not check it. */
 static bool attach_alt_file(struct binary *binary, struct lines *lines)
 {
@@ -77,15 +83,19 @@ static bool attach_alt_file(struct binary *binary, struct lines *lines)
 		return false;
 	lines->alt_dwarf = compressed_open_dwarf(lines->alt_file, &binary->arena);
 	dwarf_setalt(lines->dwarf, lines->alt_dwarf);
-	return lines->alt_dwarf;
+	return lines->alt_dwarf && !lines_link_onward(lines->alt_dwarf);
 }
 
+/* As libdw finds it, when it looks for a .dwo file. */
 static const char *directory_of(const struct elf_file *file, struct arena *arena)
 {
-	char path[PATH_MAX] = "";
+	char way[32];
 
-	host_read_link(path, sizeof(path), HOST_TASKS, "self/fd/%d", file->fd);
-	return arena_string(arena, dirname(path)) ?: "";
+	snprintf(way, sizeof(way), "/proc/self/fd/%d", file->fd);
+
+	auto_free char *path = realpath(way, NULL);
+
+	return (path ? arena_string(arena, dirname(path)) : NULL) ?: "";
 }
 
 static enum trouble open_lines(struct binary *binary)

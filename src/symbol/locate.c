@@ -1,6 +1,7 @@
 #include "symbol/locate.h"
 
 #include <elfutils/libdwelf.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <zlib.h>
 
@@ -20,7 +21,7 @@ PRINTF_LIKE(1, 2) static int open_path(const char *format, ...)
 	va_start(args, format);
 	int length = vsnprintf(path, sizeof(path), format, args);
 	va_end(args);
-	return length < PATH_MAX ? file_open_regular(path) : -ENAMETOOLONG;
+	return length < PATH_MAX ? file_open_stored(AT_FDCWD, path, 0) : -ENAMETOOLONG;
 }
 
 static int open_by_id(const char *root, const char *directory, const struct build_id *id,

@@ -22,6 +22,7 @@ command_sources += files(
   'pack/write.c',
   'ranges.c',
   'source.c',
+  'source_access.c',
   'store.c',
   'tables.c',
   'types/data.c',

@@ -173,6 +173,16 @@ static void add_interpreter_note(const struct binary *binary, struct result *res
 			    runtime->remedy);
 }
 
+static void add_withheld_note(const struct binary *binary, struct result *result)
+{
+	if (binary->withheld_source)
+		result_note(result, result_printf(result, "no text of %s", binary->withheld_source),
+			    "the program or the recording that names it may be another user's, and "
+			    "it is no source file that they can read",
+			    "if you trust them, make both your own with chown, or have them run "
+			    "'tacho pack'");
+}
+
 void binary_add_notes(const struct binary *binary, struct result *result)
 {
 	if (binary->kernel.reading) /* nothing has been looked up */
@@ -182,6 +192,7 @@ void binary_add_notes(const struct binary *binary, struct result *result)
 
 	add_store_notes(binary->store, result);
 	add_interpreter_note(binary, result);
+	add_withheld_note(binary, result);
 	/* Every program has a little code without lines, such as its PLT. */
 	if (!lines && binary->places_with_lines * 2 < binary->frames.len)
 		lines = TROUBLE_NO_DEBUG_INFO;

@@ -5,6 +5,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "symbol/lines.h"
+#include "symbol/source_access.h"
 
 #define SOURCE_SIZE_LIMIT (64 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -50,7 +52,7 @@ static void simplify(char *path)
 	*end = '\0';
 }
 
-const char *source_path(struct symbols *symbols, const char *directory, const char *name)
+const char *source_path(struct binary *binary, const char *directory, const char *name)
 {
 	if (!name)
 		return NULL;
@@ -64,7 +66,14 @@ const char *source_path(struct symbols *symbols, const char *directory, const ch
 		     name) >= PATH_MAX)
 		return NULL;
 	simplify(path);
-	return intern_string(&symbols->source_paths, path);
+
+	const char *known = intern_string(&binary->store->source_paths, path);
+	struct map_entry *namer =
+		known ? map_put(&binary->store->source_namers, (uintptr_t)known) : NULL;
+
+	if (namer && !namer->pointer)
+		namer->pointer = binary;
+	return namer ? known : NULL;
 }
 
 bool source_is_library(const char *path)
@@ -107,15 +116,32 @@ static struct source_text *split_lines(struct arena *arena, const char *contents
 	return text;
 }
 
+static int open_named_by(struct binary *binary, const char *file)
+{
+	const struct symbols *symbols = binary->store;
+	const struct stat *debug_file = &binary->lines->file->status;
+	/* An unpacked copy is in no directory. */
+	struct source_claim claim = { debug_file, &symbols->recording_status,
+				      .packed = symbols->pack.start && !debug_file->st_nlink };
+	char copy[2 * PATH_MAX];
+	int fd = -ENOENT;
+
+	snprintf(copy, sizeof(copy), "%s/%s", symbols->options.symfs, file);
+	if (symbols->options.symfs[0])
+		fd = source_open_claimed(copy, &claim);
+	if (fd < 0 && fd != -EPERM)
+		fd = source_open_claimed(file, &claim);
+	if (fd == -EPERM)
+		binary->withheld_source = file;
+	return fd;
+}
+
 int source_open(struct symbols *symbols, const char *file)
 {
 	int fd = pack_open(&symbols->pack, pack_name(PACK_SOURCE, file).text);
-	char copy[2 * PATH_MAX];
+	const struct map_entry *namer = map_find(&symbols->source_namers, (uintptr_t)file);
 
-	snprintf(copy, sizeof(copy), "%s/%s", symbols->options.symfs, file);
-	if (fd < 0 && symbols->options.symfs[0])
-		fd = file_open_regular(copy);
-	return fd < 0 ? file_open_regular(file) : fd;
+	return fd < 0 && namer ? open_named_by(namer->pointer, file) : fd;
 }
 
 static struct source_text *read_source(struct symbols *symbols, const char *file)

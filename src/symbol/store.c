@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <limits.h>
 
 #include "base/file.h"
@@ -19,12 +20,12 @@ struct symbols *symbols_new(const struct symbols_options *options)
 {
 	struct symbols *symbols = calloc(1, sizeof(*symbols));
 
-	if (symbols) {
-		symbols->options = *options;
-		symbols->options.symfs = options->symfs ?: "";
-		if (options->recording)
-			pack_adopt(&symbols->pack, file_open_regular(options->recording));
-	}
+	if (!symbols)
+		return NULL;
+	symbols->options = *options;
+	symbols->options.symfs = options->symfs ?: "";
+	if (options->recording && stat(options->recording, &symbols->recording_status) == 0)
+		pack_adopt(&symbols->pack, file_open_regular(options->recording));
 	return symbols;
 }
 
@@ -52,6 +53,7 @@ void symbols_free(struct symbols *symbols)
 	pack_free(&symbols->pack);
 	intern_free(&symbols->keys);
 	intern_free(&symbols->source_paths);
+	map_free(&symbols->source_namers);
 	map_free(&symbols->source_texts);
 	map_free(&symbols->demangled);
 	arena_free(&symbols->arena);
@@ -124,7 +126,7 @@ struct binary *symbols_file(struct symbols *symbols, const char *path, const str
 	if (binary && has_id)
 		binary->id = *id;
 	if (binary && own_file && !binary->file && !binary->file_sought &&
-	    locate_try_file(binary, file_open_regular(way)))
+	    locate_try_file(binary, file_open_stored(AT_FDCWD, way, 0)))
 		binary->root = arena_printf(&symbols->arena, "/proc/%d/root", pid);
 	return binary;
 }

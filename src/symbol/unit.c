@@ -1,7 +1,9 @@
 /* The lines and inlined calls of one compilation unit, read when an address first falls in it. */
 #include <dwarf.h>
+#include <fcntl.h>
 #include <limits.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "symbol/demangle.h"
 #include "symbol/lines.h"
@@ -115,10 +117,14 @@ static void add_functions(struct arena *arena, struct unit *unit, bool nested)
 static bool is_special_file(const char *outer, const char *directory, const char *name)
 {
 	char path[PATH_MAX];
-	struct stat status;
 
-	snprintf(path, sizeof(path), "%s/%s/%s", directory[0] == '/' ? "" : outer, directory, name);
-	return stat(name[0] == '/' ? name : path, &status) == 0 && !S_ISREG(status.st_mode);
+	if (snprintf(path, sizeof(path), "%s/%s/%s", directory[0] == '/' ? "" : outer, directory,
+		     name) >= PATH_MAX)
+		return true;
+
+	auto_close int fd = file_open_stored(AT_FDCWD, name[0] == '/' ? name : path, 0);
+
+	return fd == -EINVAL;
 }
 
 /* libdw opens the .dwo file, beside the binary or where it was compiled, whatever is there. */
@@ -133,7 +139,7 @@ static bool find_split_unit(const struct lines *lines, Dwarf_Die *skeleton, Dwar
 	return name && !is_special_file(lines->directory, "", name) &&
 	       !is_special_file(lines->directory, directory, name) &&
 	       dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL, NULL) == 0 &&
-	       split->addr;
+	       split->addr && !lines_link_onward(dwarf_cu_getdwarf(split->cu));
 }
 
 static void read_unit(struct binary *binary, struct unit *unit)
@@ -203,7 +209,7 @@ void unit_free(struct unit *unit)
 	vec_free(&unit->functions);
 }
 
-static const char *file_path(struct symbols *store, struct unit *unit, size_t index)
+static const char *file_path(struct binary *binary, struct unit *unit, size_t index)
 {
 	if (!unit->paths || index >= unit->file_count)
 		return NULL;
@@ -211,7 +217,8 @@ static const char *file_path(struct symbols *store, struct unit *unit, size_t in
 		Dwarf_Attribute directory;
 
 		unit->paths[index] = source_path(
-			store, dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &directory)),
+			binary,
+			dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &directory)),
 			dwarf_filesrc(unit->files, index, NULL, NULL));
 	}
 	return unit->paths[index];
@@ -235,10 +242,11 @@ static const char *scope_name(struct symbols *store, struct scope *scope)
 
 /* A line of @scope, which may be NULL, with the calls that lead to it. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than index_calls()
-static const struct source_frame *new_frame(struct symbols *store, struct unit *unit,
+static const struct source_frame *new_frame(struct binary *binary, struct unit *unit,
 					    struct scope *scope, size_t file, unsigned int line)
 {
-	const char *path = file_path(store, unit, file);
+	const char *path = file_path(binary, unit, file);
+	struct symbols *store = binary->store;
 	struct source_frame *frame = path ? arena_alloc(&store->arena, sizeof(*frame)) : NULL;
 
 	if (!frame)
@@ -248,7 +256,7 @@ static const struct source_frame *new_frame(struct symbols *store, struct unit *
 		return frame;
 	if (scope->inlined_in && !scope->call)
 		scope->call =
-			new_frame(store, unit, scope->inlined_in,
+			new_frame(binary, unit, scope->inlined_in,
 				  number_attribute(&scope->die, DW_AT_call_file),
 				  (unsigned int)number_attribute(&scope->die, DW_AT_call_line));
 	frame->function = scope_name(store, scope);
@@ -267,6 +275,5 @@ const struct source_frame *unit_frame(struct binary *binary, struct unit *unit, 
 
 	if (dwarf_line_file(row, &files, &file) < 0 || dwarf_lineno(row, &line) < 0)
 		return NULL;
-	return new_frame(binary->store, unit, find_scope(binary, unit, address), file,
-			 (unsigned int)line);
+	return new_frame(binary, unit, find_scope(binary, unit, address), file, (unsigned int)line);
 }

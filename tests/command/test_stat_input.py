@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from support import process
 from support.counts import counter, metric, notes, rows, value
 
 PLAIN = """\
@@ -126,8 +127,9 @@ def test_another_kind_of_file_is_named(tacho, workdir, content, message):
     assert message in tacho("stat", "-i", "counts", status=125).stderr
 
 
-def test_a_file_past_the_limit_is_refused(tacho):
-    assert "larger than" in tacho("stat", "-i", "/dev/zero", status=125).stderr
+def test_a_stream_past_the_limit_is_refused(tacho):
+    with process.start("cat", "/dev/zero") as endless:
+        assert "larger than" in tacho("stat", "-i", "-", stdin=endless.stdout, status=125).stderr
 
 
 @pytest.mark.parametrize("layout", [[], ["-x,"], ["-j"]], ids=str)

@@ -1,8 +1,6 @@
 /* A file of perf stat, line by line. */
 #include "capture/perf_stat.h"
 
-#include <fcntl.h>
-
 #include "base/error.h"
 #include "base/figure.h"
 #include "base/file.h"
@@ -25,16 +23,15 @@ struct reader {
 
 int perf_stat_load(const char *path, char **text, struct tacho_error *err)
 {
-	auto_close int fd =
-		text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	auto_close int fd = file_open_input(path);
 	auto_free char *all = NULL;
-	ssize_t length = fd < 0 ? -errno : file_read_all(fd, FILE_LIMIT, &all);
+	ssize_t length = fd < 0 ? fd : file_read_all(fd, FILE_LIMIT, &all);
 
 	if (length == -EFBIG)
 		return error_set(err, EFBIG, "%s is larger than a file of counts may be (%s)", path,
 				 figure_bytes(FILE_LIMIT).text);
 	if (length < 0 || !all)
-		return error_system(err, (int)-length, "cannot read %s", path);
+		return file_input_failed(path, (int)length, err);
 	if (strlen(all) == (size_t)length) {
 		*text = take_pointer(all);
 		return 0;

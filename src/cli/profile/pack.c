@@ -1,9 +1,7 @@
-#include <fcntl.h>
-#include <limits.h>
 #include <sys/sendfile.h>
-#include <sys/stat.h>
 
 #include "analysis/explore/ranking.h"
+#include "base/destination.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "cli/command.h"
@@ -87,29 +85,22 @@ static int write_packed(int out, int in, off_t size, struct symbols *symbols, st
 
 	row_set_count(row_child(result_top(result), "pack"), "bytes",
 		      (uint64_t)lseek(out, 0, SEEK_CUR));
-	return status ?: fsync(out) < 0 ? -errno : 0;
+	return status;
 }
 
 /* The file appears whole or not at all, and like a recording is its owner's alone. */
 static int save(const char *path, int in, off_t size, struct symbols *symbols,
 		struct result *result, struct tacho_error *err)
 {
-	char draft[PATH_MAX];
-	struct stat old;
+	auto_draft struct draft draft = { 0 };
+	int status = draft_open(&draft, path, 0600, err);
 
-	if (text_equal(path, "-") || (lstat(path, &old) == 0 && !S_ISREG(old.st_mode)))
-		return error_set(err, EINVAL, "cannot write %s: it is not a regular file", path);
-	snprintf(draft, sizeof(draft), "%s.XXXXXX", path);
+	if (status < 0)
+		return status;
 	row_set_text(row_child(result_top(result), "pack"), "path", path);
-
-	auto_close int out = mkostemp(draft, O_CLOEXEC);
-	int status = out < 0 ? -errno : write_packed(out, in, size, symbols, result);
-
-	if (status == 0 && rename(draft, path) < 0)
-		status = -errno;
-	if (status < 0 && out >= 0)
-		unlink(draft);
-	return status < 0 ? error_system(err, -status, "cannot write %s", path) : 0;
+	status = write_packed(draft.fd, in, size, symbols, result);
+	return status < 0 ? error_system(err, -status, "cannot write %s", path) :
+			    draft_commit(&draft, err);
 }
 
 static int pack(const struct arguments *arguments, struct playback *playback, struct result *result,

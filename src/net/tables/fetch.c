@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <fnmatch.h>
 
+#include "base/destination.h"
 #include "base/error.h"
 #include "event/tables/cpu_id.h"
 #include "event/tables/mapfile.h"
@@ -115,7 +116,7 @@ static int fetch_archive(struct fetch *f, const char *url)
 
 	int status = download(f, url, ARCHIVE_NAME) ?: pack_read(f->stage, path, url, f->err);
 
-	unlink(path);
+	destination_remove_tree(path);
 	return status;
 }
 
@@ -138,7 +139,7 @@ static int fetch_intel_file(struct fetch *f, const char *base, const char *path,
 	int status = download(f, url, name);
 
 	if (status < 0)
-		unlink(*staged);
+		destination_remove_tree(*staged);
 	return status;
 }
 

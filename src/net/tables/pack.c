@@ -2,11 +2,11 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "base/destination.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "event/tables/mapfile.h"
@@ -207,25 +207,13 @@ static int write_entries(const char *root, const struct names *names, int fd,
 int pack_write(const char *root, const struct names *names, const char *path,
 	       struct tacho_error *err)
 {
-	char partial[PATH_MAX];
-	struct stat file;
+	auto_draft struct draft draft = { 0 };
+	int status = draft_open(&draft, path, 0666, err);
 
-	if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
-		return error_set(err, EINVAL, "cannot write %s: it is not a plain file", path);
-	snprintf(partial, sizeof(partial), "%s.%d", path, getpid());
-
-	auto_close int fd = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-
-	if (fd < 0)
-		return error_errno(err, "cannot write %s", path);
-
-	int status = write_entries(root, names, fd, err);
-
+	if (status < 0)
+		return status;
+	status = write_entries(root, names, draft.fd, err);
 	if (status < 0)
 		error_context(err, "cannot write %s", path);
-	else if (rename(partial, path) < 0)
-		status = error_errno(err, "cannot write %s", path);
-	if (status < 0)
-		unlink(partial);
-	return status;
+	return status ?: draft_commit(&draft, err);
 }

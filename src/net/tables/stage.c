@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "base/destination.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "event/tables/mapfile.h"
@@ -19,25 +20,32 @@ static FTS *walk(const char *root)
 			FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
 }
 
-static void remove_tree(const char *root)
+/* Finds @name below @directory, and makes the directories that lead to it. */
+static int find_below(struct stage *stage, struct destination *at, const char *directory,
+		      const char *name, struct tacho_error *err)
 {
-	auto_release(fts_close) FTS *tree =
-		fts_open((char *[]){ (char *)root, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	const char *path = arena_printf(&stage->arena, "%s/%s", directory, name);
 
-	for (const FTSENT *entry; tree && (entry = fts_read(tree));)
-		if (entry->fts_info != FTS_D)
-			remove(entry->fts_path);
+	return path ? destination_find(at, path, DESTINATION_MAKE_PARENTS, err) :
+		      error_no_memory(err);
 }
 
-/* Makes the directories above the last slash. Gives @path, or NULL for NULL. */
-static char *with_parents(char *path)
+static int lock_and_clear(struct stage *stage, const char *root)
 {
-	for (char *slash = path; slash && (slash = strchr(slash + 1, '/'));) {
-		*slash = '\0';
-		mkdir(path, 0777);
-		*slash = '/';
-	}
-	return path;
+	auto_destination struct destination cache = DESTINATION_NONE, fresh = DESTINATION_NONE;
+	int status = find_below(stage, &cache, stage->cache, ".", NULL);
+
+	if (status < 0)
+		return status;
+	stage->lock = openat(cache.directory, ".", O_RDONLY | O_CLOEXEC);
+	if (stage->lock < 0 || flock(stage->lock, LOCK_EX) < 0)
+		return -errno;
+	/* A run that was killed may have left one. */
+	destination_remove_tree(root);
+	status = destination_find(&fresh, root, 0, NULL);
+	if (status == 0 && mkdirat(fresh.directory, fresh.name, 0777) < 0)
+		return -errno;
+	return status;
 }
 
 int stage_open(struct stage *stage, struct tacho_error *err)
@@ -47,23 +55,19 @@ int stage_open(struct stage *stage, struct tacho_error *err)
 	if (!stage->cache)
 		return error_set(err, ENOENT, "there is no cache: set HOME or XDG_CACHE_HOME");
 
-	char *inside = with_parents(arena_printf(&stage->arena, "%s/", stage->cache));
 	const char *root = arena_printf(&stage->arena, "%s.new", stage->cache);
+	int status = root ? lock_and_clear(stage, root) : -ENOMEM;
 
-	if (!inside || !root)
-		return error_no_memory(err);
-	stage->lock = open(stage->cache, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (stage->lock >= 0 && flock(stage->lock, LOCK_EX) == 0) {
-		/* A run that was killed may have left one. */
-		remove_tree(root);
-		if (mkdir(root, 0777) == 0) {
-			stage->root = root;
-			return 0;
-		}
+	if (status == 0) {
+		stage->root = root;
+		return 0;
 	}
-
-	int status = error_errno(err, "cannot write the cache %s", stage->cache);
-
+	if (status == -EPERM)
+		error_describe(err, EPERM,
+			       "cannot write the cache %s: another user's link leads to it",
+			       stage->cache);
+	else
+		error_describe_system(err, -status, "cannot write the cache %s", stage->cache);
 	error_remedy(err, "XDG_CACHE_HOME chooses another place");
 	return status;
 }
@@ -71,7 +75,7 @@ int stage_open(struct stage *stage, struct tacho_error *err)
 void stage_close(struct stage *stage)
 {
 	if (stage->root)
-		remove_tree(stage->root);
+		destination_remove_tree(stage->root);
 	if (stage->lock >= 0)
 		close(stage->lock);
 	arena_free(&stage->arena);
@@ -84,9 +88,15 @@ int stage_create(struct stage *stage, const char *name, struct tacho_error *err)
 	if (++stage->files > STAGE_FILES_LIMIT)
 		return error_set(err, E2BIG, "there are more than %d tables", STAGE_FILES_LIMIT);
 
-	char *path = with_parents(arena_printf(&stage->arena, "%s/%s", stage->root, name));
-	int fd =
-		path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666) : -1;
+	auto_destination struct destination at = DESTINATION_NONE;
+	int status = find_below(stage, &at, stage->root, name, err);
+
+	if (status < 0)
+		return status;
+	/* An archive may hold a name twice. */
+	unlinkat(at.directory, at.name, 0);
+
+	int fd = openat(at.directory, at.name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
 	return fd < 0 ? error_errno(err, "cannot write %s in %s", name, stage->root) : fd;
 }
@@ -190,18 +200,20 @@ static void remove_outdated(const struct stage *stage, const struct names *names
 				    text_basename(*fresh) == *fresh + directory &&
 				    strncmp(*fresh, *name, directory) == 0;
 		if (replaced)
-			unlinkat(stage->lock, *name, 0);
+			destination_remove_tree(arena_printf(arena, "%s/%s", stage->cache, *name) ?:
+							"");
 	}
 }
 
 static int move_file(struct stage *stage, const char *name, struct tacho_error *err)
 {
-	const char *from = arena_printf(&stage->arena, "%s/%s", stage->root, name);
-	const char *to = with_parents(arena_printf(&stage->arena, "%s/%s", stage->cache, name));
+	auto_destination struct destination from = DESTINATION_NONE, to = DESTINATION_NONE;
+	int status = find_below(stage, &from, stage->root, name, err) ?:
+			     find_below(stage, &to, stage->cache, name, err);
 
-	if (!from || !to)
-		return error_no_memory(err);
-	return rename(from, to) < 0 ? error_errno(err, "cannot write %s", to) : 0;
+	if (status == 0 && renameat(from.directory, from.name, to.directory, to.name) < 0)
+		return error_errno(err, "cannot write %s/%s", stage->cache, name);
+	return status;
 }
 
 int stage_commit(struct stage *stage, const char *cpu_id, struct tacho_error *err)

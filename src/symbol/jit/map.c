@@ -1,4 +1,6 @@
 /* The functions that a JIT compiler lists in /tmp/perf-PID.map, as "start size name" in hex. */
+#include <fcntl.h>
+
 #include "base/file.h"
 #include "base/text.h"
 #include "host/files.h"
@@ -27,12 +29,13 @@ static long innermost_pid(pid_t pid)
 	return innermost;
 }
 
+/* Anyone can make a link of this name, and a pack would take in all that it leads to. */
 static bool open_map(struct binary *binary)
 {
 	if (binary->jit.fd < 0)
-		binary->jit.fd = file_open_regular(binary->path);
+		binary->jit.fd = file_open_stored(AT_FDCWD, binary->path, O_NOFOLLOW);
 	if (binary->jit.fd < 0 && binary->jit.inner_path)
-		binary->jit.fd = file_open_regular(binary->jit.inner_path);
+		binary->jit.fd = file_open_stored(AT_FDCWD, binary->jit.inner_path, O_NOFOLLOW);
 	binary->store->has_jit_map |= binary->jit.fd >= 0;
 	return binary->jit.fd >= 0;
 }
