@@ -1,18 +1,5 @@
 #include "resolve/chain.h"
 
-struct link chain_start(const struct record *record)
-{
-	struct link link = { record->sample.ip, DOMAIN_OTHER };
-
-	if (!(record->fields & PERF_SAMPLE_IP))
-		return link;
-	if (record_in_kernel(record))
-		link.domain = DOMAIN_KERNEL;
-	else if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
-		link.domain = DOMAIN_USER;
-	return link;
-}
-
 static enum domain domain_of_marker(uint64_t marker)
 {
 	if (marker == PERF_CONTEXT_KERNEL)

@@ -19,7 +19,18 @@ struct link {
 struct chain VEC_OF(struct link);
 
 /* Where the sample itself fell. */
-struct link chain_start(const struct record *record);
+static inline struct link chain_start(const struct record *record)
+{
+	struct link link = { record->sample.ip, DOMAIN_OTHER };
+
+	if (!(record->fields & PERF_SAMPLE_IP))
+		return link;
+	if (record_in_kernel(record))
+		link.domain = DOMAIN_KERNEL;
+	else if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
+		link.domain = DOMAIN_USER;
+	return link;
+}
 
 /*
  * Replaces @chain with the sample's own address, its call chain, and the calls that the branch

@@ -47,8 +47,11 @@ static int find_chain(struct resolver *resolver, const struct sample *sample,
 	struct chain *chain = &resolver->chain;
 
 	if (!resolver->with_callers) {
-		chain->len = 0;
-		return vec_push(chain, chain_start(record));
+		if (!chain->cap && vec_reserve(chain, 1) < 0)
+			return -ENOMEM;
+		chain->at[0] = chain_start(record);
+		chain->len = 1;
+		return 0;
 	}
 	if (chain_read(chain, record, attr) < 0)
 		return -ENOMEM;

@@ -1,14 +1,19 @@
 #include "resolve/stacks.h"
 
-#define SHORTCUT_COUNT (1U << 14)
+#define SHORTCUT_PAIRS (1U << 13)
 
 /* Remembers where one link led, which saves searching the maps and two tables. */
-struct stack_shortcut {
+struct shortcut {
 	uint64_t address;
-	uint64_t meaning; /* all else that decides the frame */
+	uint64_t meaning; /* all else that decides the frame; 0 if it is unused */
 	uint32_t caller;
 	uint32_t stack;
 	const struct module *module;
+};
+
+/* They share a cache line. The newer is first. */
+struct shortcut_pair {
+	struct shortcut at[2];
 };
 
 static const struct space *space_of_link(const struct tasks *tasks, const struct space *user,
@@ -48,10 +53,22 @@ static int64_t find_stack(struct stacks *stacks, uint32_t caller, struct frame f
 
 static int start_table(struct stacks *stacks)
 {
+	size_t size = SHORTCUT_PAIRS * sizeof(*stacks->shortcuts);
+
 	if (stacks->all.len == 0 && !vec_extend(&stacks->all, 1))
 		return -ENOMEM;
-	stacks->shortcuts = calloc(SHORTCUT_COUNT, sizeof(*stacks->shortcuts));
-	return stacks->shortcuts ? 0 : -ENOMEM;
+	stacks->shortcuts = aligned_alloc(sizeof(*stacks->shortcuts), size);
+	if (!stacks->shortcuts)
+		return -ENOMEM;
+	memset(stacks->shortcuts, 0, size);
+	return 0;
+}
+
+static bool leads_on(const struct shortcut *shortcut, uint64_t address, uint64_t meaning,
+		     uint32_t caller)
+{
+	return !((shortcut->address ^ address) | (shortcut->meaning ^ meaning) |
+		 (shortcut->caller ^ caller));
 }
 
 int64_t stacks_intern(struct stacks *stacks, const struct tasks *tasks, const struct space *user,
@@ -62,21 +79,25 @@ int64_t stacks_intern(struct stacks *stacks, const struct tasks *tasks, const st
 	if (!stacks->shortcuts && start_table(stacks) < 0)
 		return -ENOMEM;
 	for (const struct link *link = links + count; link-- > links;) {
-		uint64_t meaning = space_of_link(tasks, user, *link)->version * 2 + link->returns;
+		uint64_t meaning =
+			space_of_link(tasks, user, *link)->version * 2 + link->returns + 1;
 		uint64_t base = (meaning << 32 | stack) * 0x9e3779b97f4a7c15 >> 32;
 		/* Neighbouring addresses get neighbouring shortcuts, which the caches like. */
-		struct stack_shortcut *shortcut =
-			&stacks->shortcuts[(base + link->address) % SHORTCUT_COUNT];
+		struct shortcut *pair =
+			stacks->shortcuts[(base + link->address / 2) % SHORTCUT_PAIRS].at;
+		/* Chosen without a branch, which could not be predicted. */
+		struct shortcut *shortcut =
+			pair + leads_on(pair + 1, link->address, meaning, stack);
 
-		if (shortcut->address != link->address || shortcut->meaning != meaning ||
-		    shortcut->caller != stack || shortcut->stack == STACK_NONE) {
-			int64_t found = find_stack(stacks, stack, locate(tasks, user, *link));
+		if (!leads_on(shortcut, link->address, meaning, stack)) {
+			struct frame frame = locate(tasks, user, *link);
+			int64_t found = find_stack(stacks, stack, frame);
 
 			if (found < 0)
 				return found;
-			*shortcut = (struct stack_shortcut){ link->address, meaning, stack,
-							     (uint32_t)found,
-							     stacks_top(stacks, found)->module };
+			pair[1] = pair[0];
+			pair[0] = (struct shortcut){ link->address, meaning, stack, (uint32_t)found,
+						     frame.module };
 		}
 		stack = shortcut->stack;
 		stacks->latest = shortcut->module;

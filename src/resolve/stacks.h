@@ -11,9 +11,9 @@
 #define STACK_NONE 0
 
 struct frame {
-	const struct module
-		*module; /* NULL if no known code is there; the place is then the address */
-	uint64_t place;	 /* in the module's binary; a caller's lies inside its call */
+	/* NULL if no known code is there; the place is then the address. */
+	const struct module *module;
+	uint64_t place; /* in the module's binary; a caller's lies inside its call */
 };
 
 /* Both give NULL if it is not known. */
@@ -46,9 +46,8 @@ struct stacks {
 	struct intern frames; /* of struct frame */
 	struct VEC_OF(struct stack) all;
 	struct map by_parts;
-	struct stack_shortcut *shortcuts;
-	const struct module
-		*latest; /* of the innermost frame of the stack that was last interned */
+	struct shortcut_pair *shortcuts;
+	const struct module *latest; /* of the innermost frame that was last interned */
 };
 
 /* The id of the stack with these @count links in a thread of @user, or -ENOMEM. */

@@ -58,15 +58,16 @@ static struct thread *new_thread(struct tasks *tasks, struct record_task task, c
 	if (entry->pointer)
 		thread_retire(entry->pointer);
 	space->threads++;
-	entry->pointer = thread;
+	tasks->recent = entry->pointer = thread;
 	return thread;
 }
 
 struct thread *tasks_thread(struct tasks *tasks, struct record_task task)
 {
-	struct thread *thread = map_pointer(&tasks->threads, (uint32_t)task.tid);
-
-	return thread && thread->pid == task.pid ? thread : new_thread(tasks, task, NULL);
+	if (!tasks->recent || tasks->recent->tid != task.tid)
+		tasks->recent = map_pointer(&tasks->threads, (uint32_t)task.tid);
+	return tasks->recent && tasks->recent->pid == task.pid ? tasks->recent :
+								 new_thread(tasks, task, NULL);
 }
 
 static int take_name(struct tasks *tasks, const struct record *record)

@@ -32,8 +32,9 @@ static inline struct space *thread_space(const struct thread *thread)
 
 /* All zeroes has no tasks. */
 struct tasks {
-	struct map threads; /* by tid */
-	struct map spaces;  /* by pid */
+	struct map threads;    /* by tid */
+	struct thread *recent; /* the one of them that was last asked for, or NULL */
+	struct map spaces;     /* by pid */
 	struct space kernel;
 	uint64_t last_version;
 	size_t mappings;

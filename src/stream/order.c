@@ -27,8 +27,12 @@ int order_add_encoded(struct order *order, struct span encoded, uint32_t event, 
 	if ((order->runs.len == 0 || time < order->last_time) &&
 	    vec_push(&order->runs, (struct order_run){ .at = at, .time = time }) < 0)
 		return error_no_memory(err);
-	memcpy(order->held.at + at, &(struct prefix){ time, event }, sizeof(struct prefix));
-	memcpy(order->held.at + at + sizeof(struct prefix), encoded.bytes, encoded.size);
+
+	struct prefix *prefix = (void *)(order->held.at + at);
+
+	prefix->time = time;
+	prefix->event = event;
+	memcpy(prefix + 1, encoded.bytes, encoded.size);
 	order->held.len += size;
 	order->runs.at[order->runs.len - 1].end = order->held.len;
 	order->last_time = time;
@@ -43,30 +47,30 @@ static bool comes_before(const struct order_run *a, const struct order_run *b)
 }
 
 /* While records are released, the runs form a heap with the earliest on top. */
-static void sift_down(struct order *order, size_t at)
+static inline void sift_down(struct order *order, size_t at)
 {
 	struct order_run *runs = order->runs.at;
 
 	for (size_t child; (child = 2 * at + 1) < order->runs.len; at = child) {
-		struct order_run parent = runs[at];
-
 		if (child + 1 < order->runs.len && comes_before(&runs[child + 1], &runs[child]))
 			child++;
-		if (!comes_before(&runs[child], &parent))
+		if (!comes_before(&runs[child], &runs[at]))
 			return;
+
+		struct order_run parent = runs[at];
+
 		runs[at] = runs[child];
 		runs[child] = parent;
 	}
 }
 
-static int release_earliest(struct order *order, const struct record_sink *sink,
-			    struct tacho_error *err)
+static int release_earliest(struct order *order, struct record *record,
+			    const struct record_sink *sink, struct tacho_error *err)
 {
 	struct order_run *run = order->runs.at;
 	const struct prefix *prefix = (const void *)(order->held.at + run->at);
 	const void *bytes = prefix + 1;
 	struct perf_event_header header;
-	struct record record;
 
 	memcpy(&header, bytes, sizeof(header));
 	run->at += sizeof(struct prefix) + header.size;
@@ -75,12 +79,9 @@ static int release_earliest(struct order *order, const struct record_sink *sink,
 	else
 		*run = order->runs.at[--order->runs.len];
 	sift_down(order, 0);
-
-	struct cursor c = cursor_over(bytes, header.size, 0);
-
-	record_decode_as(order->recording, prefix->event, &c,
-			 &record); /* it is known to be whole */
-	return sink->take(sink->context, &record, err);
+	record_decode_next(order->recording, prefix->event, (struct span){ bytes, header.size },
+			   record);
+	return sink->take(sink->context, record, err);
 }
 
 static int compare_places(const void *a, const void *b)
@@ -105,12 +106,13 @@ static void close_gaps(struct order *order)
 
 int order_end_round(struct order *order, const struct record_sink *sink, struct tacho_error *err)
 {
+	struct record record = { 0 };
 	int status = 0;
 
 	for (size_t i = order->runs.len / 2; i-- > 0;)
 		sift_down(order, i);
 	while (status == 0 && order->runs.len && order->runs.at[0].time <= order->safe_time)
-		status = release_earliest(order, sink, err);
+		status = release_earliest(order, &record, sink, err);
 	close_gaps(order);
 	order->safe_time = order->latest_time;
 	order->round_size = 0;

@@ -34,30 +34,39 @@ static int end_at_damage(struct reader *reader, const char *why)
 	return 0;
 }
 
-/* Covers the next record with @c. False at the end, with any damage noted. */
-static inline bool peek_record(struct reader *reader, struct cursor *c)
+static struct span no_record(struct reader *reader, const char *why)
 {
-	const struct layout *layout = &reader->layout;
-	struct perf_event_header header = { .size = sizeof(header) };
-
-	if (reader->ended || reader->at >= layout->end)
-		return false;
-	*c = window_view(&reader->window, reader->at, sizeof(header));
-	if (c->failure && layout->end == UINT64_MAX && reader->at == reader->window.size)
-		return false;
-	if (!c->failure)
-		memcpy(&header, c->data, sizeof(header));
-	if (header.size < sizeof(header) || header.size > layout->end - reader->at)
-		cursor_fail(c, "a record has an impossible size");
-	else
-		*c = window_view(&reader->window, reader->at, header.size);
-	if (c->failure)
-		end_at_damage(reader, c->failure);
-	return !c->failure;
+	end_at_damage(reader, why);
+	return (struct span){ 0 };
 }
 
-static inline uint32_t type_of(struct cursor c)
+/* The next record. It is empty at the end, with any damage noted. */
+static inline struct span peek_record(struct reader *reader)
 {
+	const struct layout *layout = &reader->layout;
+	struct window *window = &reader->window;
+	struct perf_event_header header;
+
+	if (reader->ended || reader->at >= layout->end)
+		return (struct span){ 0 };
+
+	const void *bytes = window_bytes(window, reader->at, sizeof(header));
+
+	if (!bytes && layout->end == UINT64_MAX && reader->at == window->size)
+		return (struct span){ 0 };
+	if (!bytes)
+		return no_record(reader, WINDOW_ENDS);
+	memcpy(&header, bytes, sizeof(header));
+	if (header.size < sizeof(header) || header.size > layout->end - reader->at)
+		return no_record(reader, "a record has an impossible size");
+	bytes = window_bytes(window, reader->at, header.size);
+	return bytes ? (struct span){ bytes, header.size } : no_record(reader, WINDOW_ENDS);
+}
+
+static inline uint32_t type_of(struct span record)
+{
+	struct cursor c = cursor_over(record.bytes, record.size, 0);
+
 	return cursor_u32(&c);
 }
 
@@ -79,67 +88,78 @@ static int give_trace(struct reader *reader, const struct record *record, struct
 			  err);
 }
 
-/* One that is complete in itself, and so may also be among compressed ones. */
-static inline int take_plain(struct reader *reader, struct cursor *c, struct tacho_error *err)
+static int take_decoded(struct reader *reader, struct span encoded, struct tacho_error *err)
 {
-	uint32_t type = type_of(*c), event;
+	struct cursor c = cursor_over(encoded.bytes, encoded.size, reader->at);
+	uint32_t type = type_of(encoded);
 	struct record record;
-	uint64_t time;
 
-	if (record_peek_sample(&reader->recording, *c, &event, &time)) {
-		reader->losses.samples++;
-		return order_add_encoded(&reader->order, (struct span){ c->data, c->size }, event,
-					 time, reader->sink, err);
-	}
 	if (type == FILE_RECORD_ROUND)
 		return order_end_round(&reader->order, reader->sink, err);
 	if (type >= FILE_RECORD_EVENT && type != FILE_RECORD_TRACE_INFO &&
 	    type != FILE_RECORD_TIME_SCALE) {
-		if (header_take_record(&reader->recording, type, c) == -ENOMEM)
+		if (header_take_record(&reader->recording, type, &c) == -ENOMEM)
 			return error_no_memory(err);
-	} else if (record_decode(&reader->recording, c, &record) == 0) {
+	} else if (record_decode(&reader->recording, &c, &record) == 0) {
 		if (type >= FILE_RECORD_EVENT)
 			return give_trace(reader, &record, err);
 		return take_ordered(reader, &record, err);
 	}
-	return c->failure ? end_at_damage(reader, c->failure) : 0;
+	return c.failure ? end_at_damage(reader, c.failure) : 0;
 }
 
-static int take_compressed(struct reader *reader, struct cursor *c, struct tacho_error *err)
+/* One that is complete in itself, and so may also be among compressed ones. */
+static inline int take_plain(struct reader *reader, struct span encoded, struct tacho_error *err)
 {
-	bool sized = type_of(*c) == FILE_RECORD_ZSTD_ALIGNED;
-	struct cursor record;
+	uint32_t event;
+	uint64_t time;
+
+	if (!record_peek_sample(&reader->recording, encoded, &event, &time))
+		return take_decoded(reader, encoded, err);
+	reader->losses.samples++;
+	return order_add_encoded(&reader->order, encoded, event, time, reader->sink, err);
+}
+
+/* A cursor over what follows the header. */
+static struct cursor body_of(const struct reader *reader, struct span encoded)
+{
+	struct cursor c = cursor_over(encoded.bytes, encoded.size, reader->at);
+
+	cursor_take(&c, sizeof(struct perf_event_header));
+	return c;
+}
+
+static int take_compressed(struct reader *reader, struct span encoded, struct tacho_error *err)
+{
+	bool sized = type_of(encoded) == FILE_RECORD_ZSTD_ALIGNED;
+	struct cursor c = body_of(reader, encoded), record;
+	struct cursor packed = cursor_slice(&c, sized ? cursor_u64(&c) : cursor_left(&c));
 	int found = 0, status = 0;
-
-	cursor_take(c, sizeof(struct perf_event_header));
-
-	struct cursor packed = cursor_slice(c, sized ? cursor_u64(c) : cursor_left(c));
 
 	while (status == 0 && !reader->ended && !packed.failure &&
 	       (found = unpack_next(&reader->unpacker, &packed, &record)) > 0)
-		status = take_plain(reader, &record, err);
+		status = take_plain(reader, (struct span){ record.data, record.size }, err);
 	if (found == -ENOMEM)
 		return error_no_memory(err);
 	return packed.failure ? end_at_damage(reader, packed.failure) : status;
 }
 
 /* Two kinds of record are followed by a payload that their own size leaves out. */
-static int take_with_payload(struct reader *reader, struct cursor *c, uint64_t *size,
+static int take_with_payload(struct reader *reader, struct span encoded, uint64_t *size,
 			     struct tacho_error *err)
 {
-	struct record record = { .type = type_of(*c), .task = { -1, -1 } };
+	struct record record = { .type = type_of(encoded), .task = { -1, -1 } };
 	bool is_trace = record.type == FILE_RECORD_TRACE;
-
-	cursor_take(c, sizeof(struct perf_event_header));
-
-	uint64_t payload = is_trace ? cursor_u64(c) : cursor_u32(c);
+	struct cursor c = body_of(reader, encoded);
+	uint64_t payload = is_trace ? cursor_u64(&c) : cursor_u32(&c);
 
 	if (is_trace) {
-		cursor_take(c, 2 * sizeof(uint64_t) + sizeof(uint32_t)); /* its place in its ring */
-		record.task.tid = (int32_t)cursor_u32(c);
-		record.cpu = cursor_u32(c);
+		cursor_take(&c,
+			    2 * sizeof(uint64_t) + sizeof(uint32_t)); /* its place in its ring */
+		record.task.tid = (int32_t)cursor_u32(&c);
+		record.cpu = cursor_u32(&c);
 	}
-	if (c->failure || payload > reader->layout.end - reader->at - *size)
+	if (c.failure || payload > reader->layout.end - reader->at - *size)
 		return end_at_damage(reader, "a trace has an impossible size");
 
 	bool wanted = !is_trace || reader->trace_sink.take;
@@ -164,18 +184,18 @@ static int take_with_payload(struct reader *reader, struct cursor *c, uint64_t *
 		       0;
 }
 
-static inline int take_next(struct reader *reader, struct cursor *c, struct tacho_error *err)
+static inline int take_next(struct reader *reader, struct span encoded, struct tacho_error *err)
 {
-	uint32_t type = type_of(*c);
-	uint64_t size = c->size;
+	uint32_t type = type_of(encoded);
+	uint64_t size = encoded.size;
 	int status;
 
 	if (type == FILE_RECORD_ZSTD || type == FILE_RECORD_ZSTD_ALIGNED)
-		status = take_compressed(reader, c, err);
+		status = take_compressed(reader, encoded, err);
 	else if (type == FILE_RECORD_TRACE || type == FILE_RECORD_FORMATS)
-		status = take_with_payload(reader, c, &size, err);
+		status = take_with_payload(reader, encoded, &size, err);
 	else
-		status = take_plain(reader, c, err);
+		status = take_plain(reader, encoded, err);
 	reader->at += size;
 	return status;
 }
@@ -183,12 +203,12 @@ static inline int take_next(struct reader *reader, struct cursor *c, struct tach
 /* A pipe has no header to speak of, and starts with records that describe it. */
 static int read_description(struct reader *reader, struct tacho_error *err)
 {
-	struct cursor c;
+	struct span next;
 	int status = 0;
 
-	while (status == 0 && peek_record(reader, &c) &&
-	       (type_of(c) == FILE_RECORD_EVENT || type_of(c) == FILE_RECORD_FEATURE))
-		status = take_next(reader, &c, err);
+	while (status == 0 && (next = peek_record(reader)).size &&
+	       (type_of(next) == FILE_RECORD_EVENT || type_of(next) == FILE_RECORD_FEATURE))
+		status = take_next(reader, next, err);
 	if (status == 0 && reader->recording.events.len == 0)
 		return error_set(err, EBADMSG, "it names no event before offset %" PRIu64,
 				 reader->damage.why ? reader->damage.offset : reader->at);
@@ -250,12 +270,12 @@ void reader_set_trace_sink(struct reader *reader, struct trace_sink sink)
 
 int reader_run(struct reader *reader, const struct record_sink *sink, struct tacho_error *err)
 {
-	struct cursor c;
+	struct span next;
 	int status = 0;
 
 	reader->sink = sink;
-	while (status == 0 && peek_record(reader, &c))
-		status = take_next(reader, &c, err);
+	while (status == 0 && (next = peek_record(reader)).size)
+		status = take_next(reader, next, err);
 	if (status == 0 && !reader->ended && unpack_incomplete(&reader->unpacker))
 		end_at_damage(reader, "the last compressed record is incomplete");
 	if (status == 0)

@@ -105,15 +105,18 @@ static inline bool record_in_kernel(const struct record *record)
 int record_decode(const struct recording *recording, struct cursor *c, struct record *record);
 
 /*
- * Finds only the event and the time of the record that @c covers, which is quicker. False unless
- * it is a sample with a time, and with fields of fixed sizes that are all there.
+ * Finds only the event and the time of a record, which is quicker. False unless it is a whole
+ * sample with a time, and has no field of varying size but a call chain.
  */
-bool record_peek_sample(const struct recording *recording, struct cursor c, uint32_t *event,
+bool record_peek_sample(const struct recording *recording, struct span encoded, uint32_t *event,
 			uint64_t *time);
 
-/* Like record_decode(), for a record that is known to be of @event. */
-int record_decode_as(const struct recording *recording, uint32_t event, struct cursor *c,
-		     struct record *record);
+/*
+ * Like record_decode(), for a record that is known to be whole and of @event. @record must be all
+ * zeroes, or as the last call left it.
+ */
+void record_decode_next(const struct recording *recording, uint32_t event, struct span encoded,
+			struct record *record);
 
 /* One counter of a sample that carries the counts of its group. */
 struct record_count {

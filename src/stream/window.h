@@ -17,16 +17,27 @@ struct window {
 int window_open(struct window *window, const char *path);
 void window_close(struct window *window);
 
-/* Private: the slow path of window_view(). */
+/* Private: the slow path of window_bytes(). */
 bool window_move(struct window *window, uint64_t offset, uint64_t size);
 
-/* A cursor over a part of the file, good until the next; a failed one if it is not all there. */
-static inline struct cursor window_view(struct window *window, uint64_t offset, uint64_t size)
+/* A part of the file, good until the next is asked for; NULL if it is not all there. */
+static inline const void *window_bytes(struct window *window, uint64_t offset, uint64_t size)
 {
 	uint64_t into = offset - window->offset;
 
 	if ((into >= window->bytes.len || size > window->bytes.len - into) &&
 	    !window_move(window, offset, size))
-		return (struct cursor){ .failure = "the file ends too early", .failed_at = offset };
-	return cursor_over(window->bytes.at + (offset - window->offset), size, offset);
+		return NULL;
+	return window->bytes.at + (offset - window->offset);
+}
+
+#define WINDOW_ENDS "the file ends too early"
+
+/* The same as a cursor, which has failed if it is not all there. */
+static inline struct cursor window_view(struct window *window, uint64_t offset, uint64_t size)
+{
+	const void *bytes = window_bytes(window, offset, size);
+
+	return bytes ? cursor_over(bytes, size, offset) :
+		       (struct cursor){ .failure = WINDOW_ENDS, .failed_at = offset };
 }

@@ -32,16 +32,16 @@ static int64_t find_origin(struct profile *profile, const struct sample *sample)
 	const struct record *record = sample->record;
 	const struct origin *last = &profile->last_origin;
 	const char *wait = sample_wait(sample, profile_event_name(profile, sample->event));
-	struct origin origin = { sample->event, -1, counted_thread(profile, sample->thread) };
+	const struct thread *thread = counted_thread(profile, sample->thread);
+	bool by_cpu = profile->key_bits & KEY_BIT(PROFILE_CPU) && record->fields & PERF_SAMPLE_CPU;
+	int32_t cpu = by_cpu ? (int32_t)record->cpu : -1;
 
-	if (profile->key_bits & KEY_BIT(PROFILE_CPU) && record->fields & PERF_SAMPLE_CPU)
-		origin.cpu = (int32_t)record->cpu;
-	if (wait && !(origin.wait = intern_string(&profile->waits, wait)))
+	if (wait && !(wait = intern_string(&profile->waits, wait)))
 		return -ENOMEM;
-	if (profile->last_origin_id < 0 || origin.event != last->event || origin.cpu != last->cpu ||
-	    origin.thread != last->thread || origin.wait != last->wait) {
-		profile->last_origin = origin;
-		profile->last_origin_id = intern_bytes(&profile->origins, &origin, sizeof(origin));
+	if (profile->last_origin_id < 0 || sample->event != last->event || cpu != last->cpu ||
+	    thread != last->thread || wait != last->wait) {
+		profile->last_origin = (struct origin){ sample->event, cpu, thread, wait };
+		profile->last_origin_id = intern_bytes(&profile->origins, last, sizeof(*last));
 	}
 	return profile->last_origin_id;
 }
