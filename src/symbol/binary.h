@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "symbol/elf_file.h"
 #include "symbol/jit/runtime.h"
+#include "symbol/kernel/kallsyms.h"
 #include "symbol/pack/pack.h"
 #include "symbol/ranges.h"
 #include "symbol/symbol.h"
@@ -61,11 +62,9 @@ struct kernel_state {
 	struct kernel_identity identity; /* reading the list fills in a missing anchor */
 	int list_fd;
 	bool list_opened;
-	bool list_is_live; /* and no copy */
-	bool moved;	   /* the list is of another boot than the recording */
+	struct kallsyms list;
 	pthread_t reader;
 	bool reading; /* until @reader is joined, the rest of the binary is its own */
-	_Atomic bool abandoned;
 	struct binary *image;
 	uint64_t shift; /* from the image's addresses to the recorded ones */
 	struct elf_file *memory;

@@ -6,9 +6,6 @@
 #include "symbol/demangle.h"
 #include "symbol/kernel/kernel.h"
 
-/* No function is taken to be longer on the evidence of the next symbol alone. */
-#define GUESSED_SIZE_LIMIT (UINT64_C(128) << 10)
-
 const char plt_linkage[] = "[plt]";
 
 /*
@@ -122,12 +119,11 @@ struct function *binary_function(struct binary *binary, uint64_t place)
 {
 	if (binary->kind == BINARY_JIT)
 		return find_jit_function(binary, place);
+	if (binary->kind == BINARY_KERNEL)
+		return kernel_function(binary, place);
 	if (!binary->functions_read) {
 		binary->functions_read = true;
-		if (binary->kind == BINARY_KERNEL)
-			kernel_read_functions(binary);
-		else
-			table_finish(binary, &binary->functions, elf_read_functions(binary));
+		table_finish(binary, &binary->functions, elf_read_functions(binary));
 	}
 
 	struct function *function = ranges_find(&binary->functions, place);

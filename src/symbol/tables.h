@@ -3,6 +3,9 @@
 
 #include "symbol/binary.h"
 
+/* No function is taken to be longer on the evidence of the next symbol alone. */
+#define GUESSED_SIZE_LIMIT (UINT64_C(128) << 10)
+
 /* Stands for the whole of a PLT section until an entry is asked for. Known by its address. */
 extern const char plt_linkage[];
 

@@ -45,33 +45,6 @@ static void find_image(struct binary *binary)
 		kernel->image->file = take_pointer(file);
 }
 
-struct binary *kernel_image(struct binary *binary, uint64_t *place)
-{
-	struct kernel_state *kernel = &binary->kernel;
-
-	/* The list says where the running kernel lies, if the recording does not. */
-	if (kernel->list_opened || !kernel->identity.anchor_address)
-		binary_function(binary, *place);
-	if (!kernel->image_sought)
-		find_image(binary);
-	return kernel->image &&
-			       elf_file_offset(kernel->image->file, *place - kernel->shift, place) ?
-		       kernel->image :
-		       NULL;
-}
-
-const struct elf_file *kernel_memory(struct binary *binary)
-{
-	struct kernel_state *kernel = &binary->kernel;
-
-	binary_function(binary, 0);
-	if (!kernel->memory_sought && !kernel->moved && !binary->store->options.kallsyms &&
-	    !binary->store->pack.start && kernel_is_running(&kernel->identity))
-		elf_file_adopt(host_open(HOST_PROC, "kcore"), &kernel->memory);
-	kernel->memory_sought = true;
-	return kernel->memory;
-}
-
 static int copy_image_functions(struct binary *binary)
 {
 	struct binary *image = binary->kernel.image;
@@ -94,7 +67,7 @@ static void *read_list(void *context)
 {
 	struct binary *binary = context;
 
-	table_finish(binary, &binary->functions, kallsyms_read(binary, binary->kernel.list_fd));
+	kallsyms_read(binary, binary->kernel.list_fd);
 	return NULL;
 }
 
@@ -122,10 +95,13 @@ static void wait_for_reader(struct kernel_state *kernel)
 	kernel->reading = false;
 }
 
-void kernel_read_functions(struct binary *binary)
+static void read_functions(struct binary *binary)
 {
 	struct kernel_state *kernel = &binary->kernel;
 
+	if (binary->functions_read)
+		return;
+	binary->functions_read = true;
 	if (!kernel->list_opened) {
 		kernel->list_fd = kallsyms_open(binary);
 		read_list(binary);
@@ -140,9 +116,43 @@ void kernel_read_functions(struct binary *binary)
 	}
 }
 
+struct function *kernel_function(struct binary *binary, uint64_t place)
+{
+	read_functions(binary);
+	return kallsyms_find(binary, place) ?: ranges_find(&binary->functions, place);
+}
+
+struct binary *kernel_image(struct binary *binary, uint64_t *place)
+{
+	struct kernel_state *kernel = &binary->kernel;
+
+	/* The list says where the running kernel lies, if the recording does not. */
+	if (kernel->list_opened || !kernel->identity.anchor_address)
+		read_functions(binary);
+	if (!kernel->image_sought)
+		find_image(binary);
+	return kernel->image &&
+			       elf_file_offset(kernel->image->file, *place - kernel->shift, place) ?
+		       kernel->image :
+		       NULL;
+}
+
+const struct elf_file *kernel_memory(struct binary *binary)
+{
+	struct kernel_state *kernel = &binary->kernel;
+
+	read_functions(binary);
+	if (!kernel->memory_sought && !kernel->list.shift && !binary->store->options.kallsyms &&
+	    !binary->store->pack.start && kernel_is_running(&kernel->identity))
+		elf_file_adopt(host_open(HOST_PROC, "kcore"), &kernel->memory);
+	kernel->memory_sought = true;
+	return kernel->memory;
+}
+
 void kernel_free(struct binary *binary)
 {
-	binary->kernel.abandoned = true;
+	binary->kernel.list.abandoned = true;
 	wait_for_reader(&binary->kernel);
+	kallsyms_free(&binary->kernel.list);
 	elf_file_free(binary->kernel.memory);
 }
