@@ -3,7 +3,6 @@
 #include <elfutils/libdwelf.h>
 #include <libgen.h>
 
-#include "symbol/elf/compressed.h"
 #include "symbol/kernel/kernel.h"
 #include "symbol/locate.h"
 
@@ -15,6 +14,7 @@ void lines_free(struct lines *lines)
 		unit_free(*unit);
 	vec_free(&lines->units);
 	vec_free(&lines->unit_ranges);
+	vec_free(&lines->locations);
 	dwarf_end(lines->dwarf);
 	dwarf_end(lines->alt_dwarf);
 	elf_file_free(lines->alt_file);
@@ -81,7 +81,7 @@ static bool attach_alt_file(struct binary *binary, struct lines *lines)
 	lines->alt_file = locate_alt_file(binary, link, lines->directory, &id);
 	if (!lines->alt_file)
 		return false;
-	lines->alt_dwarf = compressed_open_dwarf(lines->alt_file, &binary->arena);
+	lines->alt_dwarf = compressed_open_dwarf(lines->alt_file, &binary->arena, NULL);
 	dwarf_setalt(lines->dwarf, lines->alt_dwarf);
 	return lines->alt_dwarf && !lines_link_onward(lines->alt_dwarf);
 }
@@ -113,7 +113,7 @@ static enum trouble open_lines(struct binary *binary)
 		return TROUBLE_DAMAGED_DEBUG_INFO;
 	lines->file = file;
 	lines->directory = directory_of(file, &binary->store->arena);
-	lines->dwarf = compressed_open_dwarf(file, &binary->arena);
+	lines->dwarf = compressed_open_dwarf(file, &binary->arena, &lines->locations);
 	if (lines->dwarf && !attach_alt_file(binary, lines))
 		return TROUBLE_NO_ALT_FILE;
 	if (index_units(lines, &binary->store->arena) < 0 || !lines->units.len)
@@ -149,6 +149,15 @@ Dwarf *binary_dwarf(struct binary *binary)
 			elf_file_changed(binary->file) ? TROUBLE_REPLACED : open_lines(binary);
 	}
 	return binary->lines ? binary->lines->dwarf : NULL;
+}
+
+Dwarf *binary_dwarf_with_locations(struct binary *binary)
+{
+	Dwarf *dwarf = binary_dwarf(binary);
+
+	if (dwarf && binary->lines->locations.len && !elf_file_changed(binary->lines->file))
+		compressed_unpack_locations(&binary->lines->locations);
+	return dwarf;
 }
 
 const struct source_frame *binary_source(struct binary *binary, uint64_t place)

@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 
 #include "symbol/binary.h"
+#include "symbol/elf/compressed.h"
 
 struct lines {
 	Dwarf *dwarf;
@@ -11,6 +12,7 @@ struct lines {
 	const char *directory;	     /* of that file */
 	Dwarf *alt_dwarf;	     /* what dwz moved to a shared file */
 	struct elf_file *alt_file;
+	struct packed_sections locations;
 	struct VEC_OF(struct unit *) units;
 	struct ranges unit_ranges; /* of struct unit, by address */
 };
@@ -28,6 +30,9 @@ struct unit {
 
 /* Opens it at the first call, and fills binary->lines. NULL if the binary has none. */
 Dwarf *binary_dwarf(struct binary *binary);
+
+/* The same, for a caller that follows the location lists of variables. */
+Dwarf *binary_dwarf_with_locations(struct binary *binary);
 
 void lines_free(struct lines *lines);
 void unit_free(struct unit *unit);

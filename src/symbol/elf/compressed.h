@@ -6,11 +6,25 @@
 #include "base/arena.h"
 #include "symbol/elf_file.h"
 
+struct packed_section {
+	GElf_Chdr header;
+	char *from; /* in the mapped file */
+	size_t size;
+	void *to;
+};
+
+struct packed_sections VEC_OF(struct packed_section);
+
 /*
  * The DWARF of @file, or NULL. libdw inflates with zlib, at a third of the speed, and older
  * versions know no zstd, so compressed sections are unpacked here first, into @arena.
+ *
+ * Source lines need no lists of where variables are. Unless @locations is NULL, those are added
+ * to it, and read as empty until compressed_unpack_locations().
  */
-Dwarf *compressed_open_dwarf(struct elf_file *file, struct arena *arena);
+Dwarf *compressed_open_dwarf(struct elf_file *file, struct arena *arena,
+			     struct packed_sections *locations);
+void compressed_unpack_locations(struct packed_sections *locations);
 
 /* The symbol table that Fedora and its kin leave in a stripped file (.gnu_debugdata), or NULL. */
 struct elf_file *compressed_open_symbols(const struct elf_file *file);

@@ -123,7 +123,8 @@ bool data_find_typed(struct data_names *names, const struct data_use *use,
 	struct layout_field field;
 	const char *keyword;
 
-	if (!globals || !binary_dwarf(use->binary) || !find_pointee(globals, use, &pointee))
+	if (!globals || !binary_dwarf_with_locations(use->binary) ||
+	    !find_pointee(globals, use, &pointee))
 		return false;
 
 	int64_t size = (int64_t)type_size(&pointee.type), element = 0;
