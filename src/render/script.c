@@ -1,6 +1,7 @@
 #include "render/script.h"
 
 #include <inttypes.h>
+#include <stdio_ext.h>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -8,6 +9,7 @@
 #include "base/nearest.h"
 #include "stream/tracepoints.h"
 
+#define HELD_LIMIT (1 << 20)
 #define BINARY_PERCENT_FOR_NOTES 5
 
 enum script_field {
@@ -165,6 +167,11 @@ static void print_task(const struct line *line, bool with_stack)
 		fprintf(line->out, "[%03" PRIu64 "] ", line->sample->record->cpu);
 }
 
+static bool has_tracepoint_fields(const struct line *line)
+{
+	return line->attr->type == PERF_TYPE_TRACEPOINT && shows(line, TRACE);
+}
+
 static void print_event(const struct line *line, const char *name)
 {
 	const struct record *record = line->sample->record;
@@ -179,7 +186,9 @@ static void print_event(const struct line *line, const char *name)
 		print_name(line->out, name, 0);
 		fputs(": ", line->out);
 	}
-	if (shows(line, TRACE) && line->trace)
+	if (has_tracepoint_fields(line))
+		fputc('\0', line->out);
+	else if (shows(line, TRACE) && line->trace)
 		print_name(line->out, line->trace, 0);
 	if (shows(line, ADDR))
 		fprintf(line->out, "%16" PRIx64, record->sample.address);
@@ -298,21 +307,45 @@ static const char *name_kernel_function(void *context, uint64_t *address)
 	return function_name(kernel, function);
 }
 
-static int decode_tracepoint(struct script *script, struct line *line)
+static int start_holding(struct script *script)
 {
 	const struct modules *modules = &script->resolver->modules;
 
-	if (line->attr->type != PERF_TYPE_TRACEPOINT || !shows(line, TRACE))
-		return 0;
 	if (!script->trace_fields)
 		script->trace_fields = trace_fields_new(
 			modules->recording,
 			(struct kernel_namer){ name_kernel_function, modules->symbols });
-	if (!script->trace_fields)
-		return -ENOMEM;
-	line->trace = trace_fields_text(script->trace_fields, line->sample->record);
-	script->undecoded += !line->trace;
-	return 0;
+	if (script->trace_fields && !script->held &&
+	    (script->held = open_memstream(&script->held_text, &script->held_size)))
+		__fsetlocking(script->held, FSETLOCKING_BYCALLER);
+	return script->held ? 0 : -ENOMEM;
+}
+
+int script_flush(struct script *script)
+{
+	if (!script->held)
+		return 0;
+
+	bool whole = !ferror(script->held);
+
+	whole &= fclose(take_pointer(script->held)) == 0;
+
+	auto_free char *text = take_pointer(script->held_text);
+	const char *part = text;
+
+	trace_fields_print(script->trace_fields);
+	for (size_t i = 0; whole; i++) {
+		fputs(part, script->out);
+		part += strlen(part) + 1;
+		if (part > text + script->held_size)
+			return 0;
+
+		const char *fields = trace_fields_text(script->trace_fields, i);
+
+		script->undecoded += !fields;
+		print_name(script->out, fields ?: "", 0);
+	}
+	return -ENOMEM;
 }
 
 static unsigned int fields_to_show(const struct script *script, const struct perf_event_attr *attr)
@@ -348,11 +381,19 @@ int script_take(void *context, const struct sample *sample)
 	struct map_entry *share =
 		map_put(&script->shares, top->module ? (uintptr_t)top->module->binary : 0);
 
-	if (!share || decode_tracepoint(script, &line) < 0)
+	if (!share || (has_tracepoint_fields(&line) && start_holding(script) < 0))
 		return -ENOMEM;
 	share->number++;
 	script->samples++;
+	line.out = script->held ?: script->out;
 	print_sample(&line, events[sample->event].name, top);
+
+	bool full = has_tracepoint_fields(&line) &&
+		    trace_fields_add(script->trace_fields, sample->record);
+
+	if ((full || (script->held && ftell(script->held) > HELD_LIMIT)) &&
+	    script_flush(script) < 0)
+		return -ENOMEM;
 	return ferror(script->out) ? -EIO : 0;
 }
 
@@ -372,6 +413,9 @@ void script_add_notes(const struct script *script, struct result *result)
 
 void script_free(struct script *script)
 {
+	if (script->held)
+		fclose(script->held);
+	free(script->held_text);
 	map_free(&script->shares);
 	trace_fields_free(script->trace_fields);
 }

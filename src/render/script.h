@@ -33,11 +33,18 @@ struct script {
 	uint64_t samples;
 	struct map shares; /* a binary -> the samples that fell in it */
 	struct trace_fields *trace_fields;
+	/* Lines that wait for their tracepoints' fields, with a NUL in the place of each. */
+	FILE *held;
+	char *held_text;
+	size_t held_size;
 	uint64_t undecoded; /* samples of tracepoints */
 };
 
 /* @context is the script. 0, -ENOMEM, or -EIO once @out has failed. */
 int script_take(void *context, const struct sample *sample);
+
+/* Writes the lines that are held back; call it after the last sample. 0 or -ENOMEM. */
+int script_flush(struct script *script);
 
 /* Notes why the binaries that hold many samples lack names. */
 void script_add_notes(const struct script *script, struct result *result);

@@ -11,6 +11,7 @@ command_sources += files(
   'spe/owners.c',
   'spe/packets.c',
   'spe/trace.c',
+  'trace_printer.c',
   'tracepoints.c',
   'unpack.c',
   'window.c',

@@ -1,17 +1,28 @@
 #include "stream/tracepoints.h"
 
-#include <traceevent/event-parse.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 
-#include "base/macros.h"
+#include "base/cleanup.h"
+#include "base/text.h"
 #include "stream/format.h"
+#include "stream/trace_printer.h"
+
+#define ID_LINE "\nID: "
+#define CRASH_LIMIT 8
 
 struct trace_fields {
 	const struct recording *recording;
 	struct kernel_namer namer;
-	struct tep_handle *formats;
-	struct trace_seq text;
-	/* libtraceevent trusts a payload to be aligned, and its strings to end. */
-	uint64_t payload[UINT16_MAX / sizeof(uint64_t) + 2];
+	struct map formats; /* by id; one that has ended the printer is removed */
+	struct arena arena;
+	int long_size;
+	pid_t printer; /* or 0 */
+	int socket;
+	int crashes;
+	struct printer_batch *batch;
+	size_t count; /* of its jobs; the child could overwrite what the batch says */
 };
 
 static struct span take_file(struct cursor *c)
@@ -21,16 +32,34 @@ static struct span take_file(struct cursor *c)
 	return (struct span){ file.data, file.size };
 }
 
-/* The layout is that of trace-cmd.dat.v6(5). */
-void tracepoint_formats_each(struct span tracing_data,
-			     void (*visit)(void *context, const char *system, struct span format),
-			     void *context)
+/* Out of memory, a format is merely missing. */
+static void add_format(struct trace_fields *fields, const char *system, struct span text)
+{
+	const char *line =
+		text.size ? memmem(text.bytes, text.size, ID_LINE, strlen(ID_LINE)) : NULL;
+
+	if (!line)
+		return;
+
+	/* The recording keeps a NUL after each feature. */
+	uint64_t id = strtoull(line + strlen(ID_LINE), NULL, 10);
+	struct trace_format format = { system, text };
+	void *kept = arena_copy(&fields->arena, &format, sizeof(format));
+	struct map_entry *entry = kept ? map_put(&fields->formats, id) : NULL;
+
+	if (entry)
+		entry->pointer = kept;
+}
+
+/* The layout is that of trace-cmd.dat.v6(5). It is read up to any damage. */
+static void find_formats(struct trace_fields *fields, struct span tracing_data)
 {
 	struct cursor c = cursor_over(tracing_data.bytes, tracing_data.size, 0);
 
-	cursor_string(&c); /* the magic and the version */
-	cursor_take(&c,
-		    2 + sizeof(uint32_t)); /* the byte order, and the sizes of a long and a page */
+	cursor_string(&c);  /* the magic and the version */
+	cursor_take(&c, 1); /* the byte order */
+	fields->long_size = cursor_u8(&c) == 4 ? 4 : 8;
+	cursor_take(&c, sizeof(uint32_t)); /* the size of a page */
 	for (int header = 0; header < 2; header++) {
 		cursor_string(&c);
 		take_file(&c);
@@ -40,101 +69,121 @@ void tracepoint_formats_each(struct span tracing_data,
 	for (uint32_t systems = cursor_u32(&c); systems > 0 && !c.failure; systems--) {
 		const char *system = cursor_string(&c);
 
-		for (uint32_t count = cursor_u32(&c); count > 0 && !c.failure; count--) {
-			struct span format = take_file(&c);
-
-			if (format.size)
-				visit(context, system, format);
-		}
+		for (uint32_t count = cursor_u32(&c); count > 0 && !c.failure; count--)
+			add_format(fields, system, take_file(&c));
 	}
-}
-
-static void add_format(void *context, const char *system, struct span format)
-{
-	tep_parse_event(context, format.bytes, format.size, system);
-}
-
-static char *name_function(void *context, unsigned long long *address, char **module)
-{
-	const struct kernel_namer *namer = context;
-	uint64_t start = *address;
-	const char *name = namer->name(namer->context, &start);
-
-	*address = start;
-	*module = NULL;
-	return (char *)name;
 }
 
 struct trace_fields *trace_fields_new(const struct recording *recording, struct kernel_namer namer)
 {
 	struct trace_fields *fields = calloc(1, sizeof(*fields));
 
-	if (!fields || !(fields->formats = tep_alloc())) {
+	if (!fields)
+		return NULL;
+	fields->batch = mmap(NULL, sizeof(*fields->batch), PROT_READ | PROT_WRITE,
+			     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (fields->batch == MAP_FAILED) {
 		free(fields);
 		return NULL;
 	}
-
-	struct span data = recording_feature(recording, FEATURE_TRACING_DATA);
-	struct cursor sizes = cursor_over(data.bytes, data.size, 0);
-
-	cursor_string(&sizes);
-	cursor_take(&sizes, 1);
 	fields->recording = recording;
 	fields->namer = namer;
-	tep_set_loglevel(TEP_LOG_NONE);
-	tep_set_long_size(fields->formats, cursor_u8(&sizes) == 4 ? 4 : 8);
-	tep_set_function_resolver(fields->formats, name_function, &fields->namer);
-	trace_seq_init(&fields->text);
-	tracepoint_formats_each(data, add_format, fields->formats);
+	find_formats(fields, recording_feature(recording, FEATURE_TRACING_DATA));
 	return fields;
+}
+
+static bool start_printer(struct trace_fields *fields)
+{
+	int ends[2];
+
+	if (fields->crashes >= CRASH_LIMIT ||
+	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+		return false;
+
+	pid_t child = fork();
+
+	close(ends[child == 0 ? 0 : 1]);
+	if (child == 0)
+		printer_serve(ends[1], fields->batch, &fields->formats, fields->long_size);
+	if (child < 0) {
+		close(ends[0]);
+		fields->crashes++;
+		return false;
+	}
+	fields->printer = child;
+	fields->socket = ends[0];
+	return true;
+}
+
+static void stop_printer(struct trace_fields *fields)
+{
+	if (!fields->printer)
+		return;
+	close(fields->socket);
+	waitpid(fields->printer, NULL, 0);
+	fields->printer = 0;
 }
 
 void trace_fields_free(struct trace_fields *fields)
 {
 	if (!fields)
 		return;
-	trace_seq_destroy(&fields->text);
-	tep_reset_function_resolver(fields->formats);
-	tep_free(fields->formats);
+	stop_printer(fields);
+	munmap(fields->batch, sizeof(*fields->batch));
+	map_free(&fields->formats);
+	arena_free(&fields->arena);
 	free(fields);
 }
 
-/* A dynamic field holds the offset and the length of its contents. */
-static bool fields_fit(const struct tep_format_field *field, struct cursor payload)
+bool trace_fields_add(struct trace_fields *fields, const struct record *record)
 {
-	for (; field; field = field->next) {
-		struct cursor c = payload;
-
-		cursor_take(&c, (uint32_t)field->offset);
-
-		struct cursor value = cursor_slice(&c, (uint32_t)field->size);
-		size_t end = field->flags & TEP_FIELD_IS_RELATIVE ? c.at : 0;
-
-		if (field->flags & TEP_FIELD_IS_DYNAMIC)
-			end += (size_t)cursor_u16(&value) + cursor_u16(&value);
-		if (c.failure || end > payload.size)
-			return false;
-	}
-	return true;
-}
-
-const char *trace_fields_text(struct trace_fields *fields, const struct record *record)
-{
-	const struct perf_event_attr *attr = &fields->recording->events.at[record->event].attr;
-	struct tep_event *format = tep_find_event(fields->formats, (int)attr->config);
+	struct printer_job *job = &fields->batch->jobs[fields->count++];
 	struct cursor c = cursor_over(record->sample.raw.bytes, record->sample.raw.size, 0);
 	struct cursor payload = cursor_slice(&c, cursor_u32(&c));
-	struct tep_record copy = { .data = fields->payload, .size = (int)payload.size };
 
-	if (!format || !payload.size || !fields_fit(format->format.common_fields, payload) ||
-	    !fields_fit(format->format.fields, payload))
-		return NULL;
-	memcpy(fields->payload, payload.data, payload.size);
-	((char *)fields->payload)[payload.size] = '\0';
-	if (tep_data_type(fields->formats, &copy) != format->id)
-		return NULL;
-	trace_seq_reset(&fields->text);
-	tep_print_event(fields->formats, &fields->text, &copy, "%s", TEP_PRINT_INFO);
-	trace_seq_terminate(&fields->text);
-	return fields->text.state == TRACE_SEQ__GOOD ? fields->text.buffer : NULL;
+	job->id = fields->recording->events.at[record->event].attr.config;
+	job->size = payload.size < sizeof(job->bytes) ? (uint32_t)payload.size : 0;
+	job->printed = false;
+	if (job->size)
+		memcpy(job->bytes, payload.data, job->size);
+	/* libtraceevent trusts its strings to end. */
+	job->bytes[job->size] = '\0';
+	return fields->count == PRINTER_BATCH;
+}
+
+/* Has the printer go on with the batch, and answers its questions. False if it died. */
+static bool converse(const struct trace_fields *fields)
+{
+	struct printer_message message = { PRINTER_BATCH_READY };
+
+	while (printer_send(fields->socket, &message) &&
+	       printer_receive(fields->socket, &message)) {
+		if (message.kind != PRINTER_WHICH_FUNCTION)
+			return true;
+		text_copy(message.name, sizeof(message.name),
+			  fields->namer.name(fields->namer.context, &message.address) ?: "");
+	}
+	return false;
+}
+
+void trace_fields_print(struct trace_fields *fields)
+{
+	struct printer_batch *batch = fields->batch;
+
+	batch->count = fields->count;
+	batch->next = 0;
+	fields->count = 0;
+	while (fields->formats.len && (fields->printer || start_printer(fields)) &&
+	       !converse(fields)) {
+		stop_printer(fields);
+		map_remove(&fields->formats, batch->jobs[batch->next % PRINTER_BATCH].id);
+		fields->crashes++;
+	}
+}
+
+const char *trace_fields_text(struct trace_fields *fields, size_t index)
+{
+	struct printer_job *job = &fields->batch->jobs[index];
+
+	return job->printed && memchr(job->bytes, '\0', sizeof(job->bytes)) ? job->bytes : NULL;
 }

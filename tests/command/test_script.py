@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import perf_data
+from support import perf_data, tracing
 from support.toy_profile import Toy, toy
 
 
@@ -41,3 +41,22 @@ def test_a_tracepoint_without_its_format_is_noted(tacho, workdir):
     made.run("main", 3, raw=b"\x2c\x01")
     made.save()
     assert "fields of 3 tracepoint samples are not shown" in tacho("script").stderr
+
+
+def test_a_harmful_format_costs_only_its_own_fields(tacho, workdir):
+    formats = ['"%s=%d in %ps", __get_str(name), REC->count, REC->where', *tracing.HARMFUL]
+    made = perf_data.Recording()
+    for number in range(1, len(formats) + 1):
+        made.event(f"toy:e{number}", perf_data.RAW, kind=2, config=number)
+    data = tracing.tracing_data(*formats)
+    made.records.append(perf_data.record(66, perf_data.words(len(data))) + data)
+    made.kernel()
+    for number in 2 * [*range(len(formats), 0, -1)]:
+        made.sample(7, 0x1000, event=number,
+                    raw=tracing.payload(number, where=perf_data.KERNEL_START + 0x110))
+    (workdir / "perf.data").write_bytes(made.pipe())
+    (workdir / "kallsyms").write_text(
+        "ffffffff81000000 T _text\nffffffff81000100 T schedule\nffffffff81000200 T _etext\n")
+    shown = tacho("script", "--kallsyms", "kallsyms")
+    assert shown.stdout.count("toy:e1: top=5 in schedule\n") == 2
+    assert f"fields of {2 * len(tracing.HARMFUL)} tracepoint samples are not shown" in shown.stderr

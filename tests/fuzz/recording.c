@@ -2,9 +2,7 @@
 #include "analysis/profile/profile.h"
 #include "fuzz.h"
 #include "render/render.h"
-#include "stream/format.h"
 #include "stream/reader.h"
-#include "stream/tracepoints.h"
 
 static int read_trace(void *context, const struct record *record, const struct record_sink *ordered,
 		      struct tacho_error *err)
@@ -12,12 +10,6 @@ static int read_trace(void *context, const struct record *record, const struct r
 	if (record->trace.size)
 		fwrite(record->trace.bytes, 1, record->trace.size, fuzz_sink());
 	return 0;
-}
-
-static void read_format(void *context, const char *system, struct span format)
-{
-	fputs(system, fuzz_sink());
-	fwrite(format.bytes, 1, format.size, fuzz_sink());
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -45,8 +37,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (reader_run(reader, &sink, &err) < 0)
 		return 0;
-	tracepoint_formats_each(recording_feature(reader_recording(reader), FEATURE_TRACING_DATA),
-				read_format, NULL);
 	reader_describe(reader, result);
 	if (profile_add_rows(profile, result, &err) < 0 ||
 	    profile_add_branches(profile, result, &err) < 0)

@@ -84,6 +84,8 @@ static int write_samples(const struct script_arguments *arguments, struct playba
 
 	int status = reader_run(playback->reader, &sink, err);
 
+	if (script_flush(&script) < 0 && status == 0)
+		status = error_no_memory(err);
 	/* Looking up names has overwritten the errno of a failed write, so another must fail. */
 	if (ferror(out))
 		fputc('\n', out);
