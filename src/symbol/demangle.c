@@ -1,6 +1,7 @@
 #include "symbol/demangle.h"
 
 #include <libiberty/demangle.h>
+#include <setjmp.h>
 
 #include "base/cleanup.h"
 #include "base/text.h"
@@ -11,6 +12,7 @@
 struct name {
 	char text[NAME_LIMIT];
 	size_t length;
+	jmp_buf full;
 };
 
 static void append(const char *piece, size_t size, void *context)
@@ -18,14 +20,20 @@ static void append(const char *piece, size_t size, void *context)
 	struct name *name = context;
 
 	size = min_of(size, sizeof(name->text) - name->length);
-	memcpy(name->text + name->length, piece, size);
+	if (size)
+		memcpy(name->text + name->length, piece, size);
 	name->length += size;
+	/* Each back-reference can double the work, and there is no other way to stop it. */
+	if (name->length == sizeof(name->text))
+		longjmp(name->full, 1);
 }
 
 static bool try_scheme(__typeof__(rust_demangle_callback) *scheme, const char *mangled,
 		       struct name *name)
 {
 	name->length = 0;
+	if (setjmp(name->full))
+		return true;
 	return scheme(mangled, DMGL_NO_OPTS, append, name);
 }
 

@@ -30,7 +30,7 @@ bool path_stays_inside(const char *path)
 {
 	if (*path == '/' || !*path)
 		return false;
-	for (const char *part = path; part; part = strchr(part, '/'), part += part != NULL)
+	for (const char *part = path; *part; part += strcspn(part, "/"), part += *part == '/')
 		if (text_equal(part, "..") || text_after(part, "../"))
 			return false;
 	return true;
