@@ -2,6 +2,21 @@
 #include "analysis/counts/meaning.h"
 #include "event/event.h"
 #include "fuzz.h"
+#include "host/tracepoint.h"
+
+/* The linker puts it in place of tracefs, whose listing would take nearly all of the time. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+__typeof__(tracepoints_find) __wrap_tracepoints_find;
+
+int __wrap_tracepoints_find(const char *system, const char *event, struct arena *arena,
+			    struct tracepoints *found, struct tacho_error *err)
+{
+	if (!strchr("s*", *system))
+		return 0;
+	return vec_push(found, (struct tracepoint){ "sched:sched_switch", 1 }) ?:
+		       vec_push(found, (struct tracepoint){ "sched:sched_wakeup", 2 });
+}
+// NOLINTEND(bugprone-reserved-identifier)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

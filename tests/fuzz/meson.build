@@ -1,23 +1,33 @@
 # Each name is a fuzz target, built from NAME.c as fuzz-NAME.
 fuzz_targets = [
-  'elf',
   'accesses',
-  'instructions',
-  'spe',
-  'formula',
+  'data_types',
+  'elf',
   'events',
-  'perf_stat',
+  'formula',
+  'instructions',
   'pack',
+  'perf_stat',
+  'process_maps',
   'profile_options',
   'recording',
+  'regions',
   'serve',
+  'spe',
   'stored_result',
   'symbol_lists',
+  'system_files',
   'table_files',
+  'table_pack',
   'topdown',
-  'process_maps',
+  'tracing_data',
   'unwind',
 ]
+more = {
+  'events': declare_dependency(link_args: '-Wl,--wrap=tracepoints_find'),
+  'system_files': declare_dependency(link_args: '-Wl,--wrap=open64,--wrap=file_open_regular'),
+  'table_pack': declare_dependency(sources: transfer_sources, dependencies: transfer_dependencies),
+}
 
 if get_option('fuzz')
   driver = declare_dependency(link_args: '-fsanitize=fuzzer')
@@ -25,5 +35,10 @@ else
   driver = declare_dependency(sources: files('replay.c'))
 endif
 foreach name : fuzz_targets
-  executable('fuzz-' + name, name + '.c', kernel_source, dependencies: [driver, parts])
+  executable(
+    'fuzz-' + name,
+    name + '.c',
+    kernel_source,
+    dependencies: [driver, parts, more.get(name, [])],
+  )
 endforeach

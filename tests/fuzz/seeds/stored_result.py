@@ -1,5 +1,7 @@
 import json
 
+from support.paths import ROOT
+
 TREE = {"event": "cycles", "samples": 6, "period": 60, "measure": "samples",
         "frames": [{"comm": "app"}, {"symbol": "main", "dso": "app", "file": "a.c", "line": 3},
                    {"symbol": "step", "dso": "app", "inlined": True}, {"wait": "futex lock"}],
@@ -16,3 +18,5 @@ def seeds():
                       "branches": [{"from_symbol": "main", "to_dso": "app", "percent": 5}]})
     yield json.dumps({**report, "command": "diff",
                       "call_trees": [{**TREE, "side": side} for side in ("before", "after")]})
+    for path in sorted(ROOT.glob("tests/compat/0.1.0/results/*.json")):
+        yield json.dumps(json.loads(path.read_text()), separators=",:")
