@@ -23,7 +23,7 @@ __attribute__((always_inline)) static inline long repeat(unsigned times)
 		found += scan(i);
 	return found;
 }
-}
+} // namespace work
 
 __attribute__((noinline)) static long often()
 {

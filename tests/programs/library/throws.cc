@@ -10,7 +10,7 @@ __attribute__((noinline)) int step(int number)
 		throw std::runtime_error("odd");
 	return number;
 }
-}
+} // namespace work
 
 int main()
 {

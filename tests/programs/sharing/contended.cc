@@ -12,12 +12,19 @@ struct Identified {
 	long id = 0;
 };
 
-class alignas(128) Queue : Identified {
-    public:
-	void push() { pushed_.fetch_add(1, std::memory_order_relaxed); }
-	void pop() { popped_.fetch_add(1, std::memory_order_relaxed); }
+class alignas(128) Queue : Identified
+{
+      public:
+	void push()
+	{
+		pushed_.fetch_add(1, std::memory_order_relaxed);
+	}
+	void pop()
+	{
+		popped_.fetch_add(1, std::memory_order_relaxed);
+	}
 
-    private:
+      private:
 	std::atomic<long> pushed_{ 0 };
 	std::atomic<long> popped_{ 0 };
 };
@@ -31,7 +38,7 @@ struct Pool {
 };
 
 alignas(128) std::array<std::atomic<long>, 2> totals;
-}
+} // namespace app
 
 STEP add_to_total(void *, long side)
 {
@@ -59,7 +66,7 @@ STEP copy_pointer(void *data, long)
 
 STEP sum_up(void *data, long side)
 {
-	auto &sums = *static_cast<std::vector<std::atomic<long> > *>(data);
+	auto &sums = *static_cast<std::vector<std::atomic<long>> *>(data);
 
 	REPEAT sums[side]++;
 }
@@ -68,7 +75,7 @@ int main(int argc, char **argv)
 {
 	auto queue = std::make_unique<app::Queue>();
 	auto shared = std::make_shared<long>();
-	std::vector<std::atomic<long> > sums(2);
+	std::vector<std::atomic<long>> sums(2);
 	app::Pool pool;
 
 	if (argc != 2)

@@ -22,11 +22,14 @@ static inline int twice(int number)
 __attribute__((noinline)) int walk(const char *text)
 {
 	auto step = [](int sum, char letter) { return twice(sum) ^ letter; };
-	auto apart = [](int sum) __attribute__((noinline)) { return twice(sum) / 3; };
+	auto apart = [](int sum) __attribute__((noinline))
+	{
+		return twice(sum) / 3;
+	};
 
 	return apart(std::accumulate(text, text + strlen(text), 0, step));
 }
-}
+} // namespace geometry
 
 geometry::Grid<double> grid;
 
