@@ -109,6 +109,7 @@ executable(
 )
 
 subdir('deploy')
+subdir('docs')
 subdir('examples')
 if get_option('tests')
   subdir('tests')
