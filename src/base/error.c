@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+PRINTF_LIKE(3, 0)
 static void describe(struct tacho_error *err, int code, const char *format, va_list args)
 {
 	err->code = code;

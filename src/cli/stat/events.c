@@ -6,8 +6,8 @@
 /* The two sides of a ratio share a group where they fit, and so are counted at the same times. */
 static const char *const detailed_events[] = {
 	"{L1-dcache-loads,L1-dcache-load-misses}:W,{LLC-loads,LLC-load-misses}:W",
-	"{L1-icache-loads,L1-icache-load-misses}:W,{dTLB-loads,dTLB-load-misses}:W,"
-	"{iTLB-loads,iTLB-load-misses}:W",
+	("{L1-icache-loads,L1-icache-load-misses}:W,{dTLB-loads,dTLB-load-misses}:W,"
+	 "{iTLB-loads,iTLB-load-misses}:W"),
 	"{L1-dcache-prefetches,L1-dcache-prefetch-misses}:W",
 };
 
