@@ -74,6 +74,7 @@ model_files = files(
   'metrics/memory/zen4.json',
   'metrics/nehalem.json',
   'metrics/neoverse-level1.json',
+  'metrics/neoverse-level2.json',
   'metrics/neoverse-n2.json',
   'metrics/neoverse-n3.json',
   'metrics/neoverse-v1.json',

@@ -20,7 +20,8 @@ INTEL_TREE = {**LEVEL_1, "fetch_latency": 15, "fetch_bandwidth": 5, "branch_misp
               "heavy_operations": 5}
 KNOWN = {
     "ivy-bridge": INTEL_TREE, "skylake-sp": INTEL_TREE, "sapphire-rapids": INTEL_TREE,
-    "alder-lake": INTEL_TREE, "neoverse-v2": LEVEL_1,
+    "alder-lake": INTEL_TREE,
+    "neoverse-v2": {**LEVEL_1, "backend_mem_bound": 75, "backend_in_core": 25},
     "zen4": {**LEVEL_1, "smt_contention": 0, "frontend_bound_latency": 15,
              "frontend_bound_bandwidth": 5, "bad_speculation_mispredicts": 8,
              "bad_speculation_pipeline_restarts": 2, "backend_bound_memory": 25,
@@ -181,7 +182,8 @@ def test_a_doubtful_verdict_is_withheld(sim, burn, machine, rates, cause):
 
 
 def test_groups_that_never_run_give_no_numbers(sim, burn):
-    result = sim("neoverse-v2", pmus={"armv8_pmuv3_0": {"taken": 1}}).json("topdown", burn, 20)
+    result = sim("neoverse-v2", pmus={"armv8_pmuv3_0": {"taken": 1}}).json(
+        "topdown", "-l1", burn, 20)
     assert set(percents(result).values()) == {None}
     assert "free counters" in notes(result)
 
@@ -311,7 +313,7 @@ def test_locate_finds_the_slow_loads_with_spe(sim, program, machine, parts):
     workload = program("culprit.c", "-no-pie")
     script = scripted(workload, innocent={"accesses": [{"weight": 4}]},
                       culprit={"accesses": [{"weight": 300}]})
-    result = sim(machine, *parts, functions=script).json("topdown", "--locate", workload, 30)
+    result = sim(machine, *parts, functions=script).json("topdown", "--locate", workload, 80)
     assert result["located"]["precise"]
     found = [row["symbol"] for row in result["profile"]]
     assert found[0] == "culprit" and "innocent" not in found
@@ -319,7 +321,7 @@ def test_locate_finds_the_slow_loads_with_spe(sim, program, machine, parts):
 
 def test_locate_says_when_it_cannot_be_precise(sim, program):
     result = sim("neoverse-v2", pmus={"arm_spe_0": None}).json(
-        "topdown", "--locate", program("culprit.c", "-no-pie"), 30)
+        "topdown", "-l1", "--locate", program("culprit.c", "-no-pie"), 30)
     assert (result["located"]["event"], result["located"]["precise"]) == ("cycles", False)
     assert "all cycles" in notes(result) and "shortly after" in notes(result)
 

@@ -12,7 +12,7 @@ INTEL_MODELS = "2A 2D 3A 3E 3C 3F 3D 4F 5E 55-4 55-7 7E 6A 8C A7 8F CF AD BE AF 
 LEVELS = {
     **{f"GenuineIntel-6-{model}": 2 for model in INTEL_MODELS + ["BD", "C5"]},
     "AuthenticAMD-25-11": 2, "AuthenticAMD-25-A0": 2, "AuthenticAMD-26-2": 2, "0x481fd010": 2,
-    "0x411fd401": 1, "0x410fd493": 1, "0x410fd4f1": 1, "0x410fd8e0": 2, "0x410fd841": 2,
+    "0x411fd401": 2, "0x410fd493": 2, "0x410fd4f1": 2, "0x410fd8e0": 2, "0x410fd841": 2,
     "GenuineIntel-6-1A": 0, "GenuineIntel-6-2C": 0, "AuthenticAMD-25-1": 0, "0x413fd0c1": 0,
     "GenuineIntel-6-5C": 0, "0x610f0220": 0, "CentaurHauls-7-3B": 0,
 }
