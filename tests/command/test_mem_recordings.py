@@ -8,7 +8,7 @@ import pytest
 
 from support.access_data import (BLOCK, CODE, FALSE_LINE, HEAP, KUNPENG_920, KUNPENG_HIP12, PID,
                                  TRUE_LINE, Access, SampledRecording, SpeRecording, data_source,
-                                 server)
+                                 server, spe_packets)
 from support.perf_data import Recording
 
 ACCESSES = server(3000)
@@ -216,3 +216,42 @@ def test_real_recordings_give_perfs_answers(tacho, shared, workdir, name):
     assert round(sum(row["samples"] * (row["mean_latency"] or 0) for row in rows)) == pytest.approx(
         sum(event["weight_sum"] for event in expected["mem"]), abs=1)
     assert len(tacho.json("mem sharing", *args)["sharing"]) == expected["c2c"]["shared_lines"]
+
+
+def source(bits, number, remote=0, hops=0):
+    """A load that hit, with the fields of union perf_mem_data_src."""
+    return 2 | (bits | 2) << 5 | number << 33 | remote << 37 | hops << 43
+
+
+# From the tables of the kernel's IBS and PEBS drivers: level, missed the last cache, remote.
+SOURCES = {
+    "zen 3, its own L3": (source(0x40 | 0x400, 11, hops=1), "l3", 0, 0),
+    "zen 3, its own L3, Linux 6.1": (source(0x40 | 0x400, 0), "l3", 0, 0),
+    "zen 3, another node's cache": (source(0x800, 11, 1, 2), "other-cache", 1, 1),
+    "zen 4, its own L3": (source(0x40, 3), "l3", 0, 0),
+    "zen 4, a near complex": (source(0x400, 11, 1, 1), "other-cache", 1, 0),
+    "zen 4, remote memory": (source(0x100, 13, 1, 2), "dram", 1, 1),
+    "haswell, remote cache": (source(0x400, 3, 1), "other-cache", 1, 1),
+    "haswell, remote memory, shared": (source(0x100, 3, 1), "dram", 1, 1),
+    "skylake, remote cache": (source(0, 11, 1), "other-cache", 1, 1),
+    "skylake, remote memory": (source(0, 13, 1), "dram", 1, 1),
+}
+
+
+@pytest.mark.parametrize("case", SOURCES)
+def test_the_drivers_data_sources_mean_what_they_mean_there(ask, case):
+    code, level, llc, remote = SOURCES[case]
+    recording = SampledRecording("ibs" if "zen" in case else "pebs")
+    recording.access(Access(0, CODE, HEAP), source=code)
+    result = ask("misses", recording)
+    assert [row["level"] for row in result["levels"]] == [level]
+    assert [totals(result)[kind] for kind in ("l1", "llc", "remote")] == [1, llc, remote]
+
+
+@pytest.mark.parametrize("midr, code", [(0x410fd0c0, 14), (0x410fd850, 14), (0xc00fac40, 7)])
+def test_a_load_from_memory_missed_the_last_cache_without_spes_event_for_it(ask, midr, code):
+    recording = SpeRecording(f"{midr:#018x}")
+    packets = spe_packets(Access(0, CODE, HEAP, "l2"), 1000, context=PID)
+    recording.trace(0, packets.replace(b"\x43\x08", bytes([0x43, code])))
+    result = ask("misses", recording)
+    assert ([row["level"] for row in result["levels"]], totals(result)["llc"]) == (["dram"], 1)

@@ -58,6 +58,13 @@ void spe_sources_load(struct spe_sources *sources, const char *cpu_id)
 	json_object_put(models);
 }
 
+static uint8_t misses_on_way_to(enum memory_level level)
+{
+	if (level == LEVEL_OTHER_CACHE || level == LEVEL_DRAM || level == LEVEL_FAR_MEMORY)
+		return MISSED_L1 | MISSED_LLC;
+	return level == LEVEL_L1 ? 0 : MISSED_L1;
+}
+
 /* Without a data source, the events tell the first and last caches, and memory. */
 static enum memory_level level_from_events(uint64_t events)
 {
@@ -96,7 +103,9 @@ bool access_from_spe(const struct spe_operation *operation, const struct spe_sou
 	if ((operation->fields & SPE_SOURCE) && operation->kind != SPE_STORE &&
 	    operation->source < SPE_SOURCE_LIMIT && sources->at[operation->source].level) {
 		access->level = sources->at[operation->source].level;
-		access->outcome |= sources->at[operation->source].outcome;
+		/* The events for the last cache are optional, and many systems never set them. */
+		access->outcome |=
+			sources->at[operation->source].outcome | misses_on_way_to(access->level);
 		access->fields |= HAS_SNOOP;
 	}
 	return true;
@@ -131,10 +140,24 @@ static enum memory_level level_of(union perf_mem_data_src source)
 	};
 	enum memory_level level = by_number[source.mem_lvl_num];
 
+	/* Before Zen 4, a core's own L3 is "any cache". Before Skylake, all that is remote is L3.
+	 */
+	if (source.mem_lvl & PERF_MEM_LVL_L3)
+		return LEVEL_L3;
+	if (level == LEVEL_L3 && source.mem_lvl & (REMOTE_MEMORY | REMOTE_CACHE))
+		level = LEVEL_UNKNOWN;
 	for (int i = 0; !level && i < LEVEL_COUNT; i++)
 		if (source.mem_lvl & by_bits[i])
 			level = i;
 	return level;
+}
+
+/* AMD's driver calls a cache of the same node remote too, and says how far it is in the hops. */
+static bool is_remote(union perf_mem_data_src source)
+{
+	if ((source.val >> HOPS_SHIFT & 7) == HOPS_SAME_NODE || source.mem_lvl & PERF_MEM_LVL_L3)
+		return false;
+	return source.mem_remote || source.mem_lvl & (REMOTE_MEMORY | REMOTE_CACHE);
 }
 
 static void take_level(union perf_mem_data_src source, struct access *access)
@@ -142,20 +165,16 @@ static void take_level(union perf_mem_data_src source, struct access *access)
 	enum memory_level level = level_of(source);
 	bool missed =
 		(source.mem_lvl & (PERF_MEM_LVL_HIT | PERF_MEM_LVL_MISS)) == PERF_MEM_LVL_MISS;
-	bool remote = (source.mem_remote && (source.val >> HOPS_SHIFT & 7) != HOPS_SAME_NODE) ||
-		      (source.mem_lvl & (REMOTE_MEMORY | REMOTE_CACHE));
 
-	if (!level && !remote)
+	if (!level && !is_remote(source))
 		return;
 	access->fields |= HAS_CACHES;
 	access->level = missed ? LEVEL_UNKNOWN : level;
-	if (level != LEVEL_L1 || missed)
-		access->outcome |= MISSED_L1;
-	if (remote || level == LEVEL_DRAM || level == LEVEL_FAR_MEMORY ||
-	    (level == LEVEL_L3 && missed))
-		access->outcome |= MISSED_LLC;
-	if (remote)
-		access->outcome |= WAS_REMOTE;
+	access->outcome |= misses_on_way_to(level);
+	if (missed)
+		access->outcome |= level == LEVEL_L3 ? MISSED_LLC : MISSED_L1;
+	if (is_remote(source))
+		access->outcome |= MISSED_L1 | MISSED_LLC | WAS_REMOTE;
 }
 
 bool access_from_data_source(const struct record *record, struct access *access)
