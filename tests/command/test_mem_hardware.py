@@ -1,5 +1,6 @@
 """tacho mem live on the simulator's SPE, PEBS and IBS."""
 
+import platform
 import re
 
 import pytest
@@ -96,3 +97,15 @@ def test_diagnose_prices_what_the_hardware_saw_in_time(sim, workload, name):
         "diagnose", "--", workload, "atomics", times)
     finding, = findings(result, "cache-misses")
     assert finding["symbol"] == "hit" and "of the time" in finding["summary"]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it reads x86 code")
+def test_an_index_whose_store_was_never_sampled_is_not_read_mostly(sim, program):
+    queue = program("sharing/ring.c", "-no-pie", "-pthread")
+    ring = symbols(queue)["ring"].start
+    code = process.run("objdump", "-d", "--disassemble=consume", queue).stdout
+    load = int(re.search(r"(\w+):\t[^\t]*\tmov +\w+\(%rip\),", code)[1], 16)
+    functions = scripted(queue, produce={"accesses": [script(ring, "store", 9)]},
+                         consume={"accesses": [{**script(ring + 8, "peer", 110), "ip": load}]})
+    line = sim("skylake-sp", functions=functions).json("mem sharing", "--", queue)["sharing"][0]
+    assert (line["kind"], line["pattern"]) == ("false", "written")

@@ -10,6 +10,7 @@ struct use {
 	const char *name;
 	uint64_t samples;
 	bool written;
+	bool stored;	 /* by the code, whatever the samples show */
 	bool one_writer; /* the thread of @party */
 	bool atomic;
 	bool lock;
@@ -69,6 +70,7 @@ static void add_party(struct case_file *file, const struct party *party)
 		use->party = party;
 	use->samples += party->samples;
 	use->written |= writes;
+	use->stored |= party->stored;
 	use->atomic |= party->touch->op == MEMORY_ATOMIC;
 }
 
@@ -242,7 +244,7 @@ static struct advice advise_false(const struct case_file *file)
 			"Pad %s to a whole line each, in a type with %s; or have each thread "
 			"work on a local copy and store it once.",
 			elements_in_words(file), alignment(file));
-	} else if (!second->written) {
+	} else if (!second->written && !second->stored) {
 		advice.pattern = "read-mostly";
 		advice.fix = result_printf(
 			result,

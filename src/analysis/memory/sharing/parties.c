@@ -2,6 +2,9 @@
 
 #include <fnmatch.h>
 
+/* Each pair of them costs a pass over a function. */
+#define MOST_SEARCHED_PARTIES 32
+
 static int compare_parties(const void *left, const void *right)
 {
 	const struct party *a = left, *b = right;
@@ -63,6 +66,35 @@ static bool counts_references(const struct access_site *site)
 	return false;
 }
 
+/* Whether the function of @user stores to the line's byte @offset, by the pointer that it has. */
+static bool stores_at(const struct party *user, uint32_t offset)
+{
+	const struct access_site *site = user->touch->sighting.site;
+
+	if (!site->insn || site->callee)
+		return false;
+
+	const struct operand *seen = &site->insn->operand;
+
+	vec_for_each(insn, &site->routine->insns)
+		if (memory_op_writes(insn->op) && insn->operand.base == seen->base &&
+		    insn->operand.index == seen->index &&
+		    insn->operand.displacement - seen->displacement ==
+			    (int64_t)offset - user->offset)
+			return true;
+	return false;
+}
+
+/* A store seldom holds the CPU up, so samples may show only the loads of a queue's index. */
+static void find_stores(struct parties *parties)
+{
+	size_t count = min_of(parties->len, (size_t)MOST_SEARCHED_PARTIES);
+
+	for (struct party *party = parties->at; party < parties->at + count; party++)
+		for (size_t i = 0; i < count && !party->stored; i++)
+			party->stored = stores_at(&parties->at[i], party->offset);
+}
+
 int parties_find(const struct lines_seen *seen, const struct contended_line *line,
 		 struct parties *parties)
 {
@@ -77,6 +109,7 @@ int parties_find(const struct lines_seen *seen, const struct contended_line *lin
 	}
 	vec_sort(parties, compare_parties);
 	find_objects(seen, parties);
+	find_stores(parties);
 	vec_for_each(party, parties) {
 		party->place = study_place(seen->study, party->touch->sighting.site);
 		party->counts_references = counts_references(party->touch->sighting.site);

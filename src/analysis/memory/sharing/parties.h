@@ -8,6 +8,7 @@ struct party {
 	uint32_t samples;
 	uint32_t offset;
 	struct code_place place;
+	bool stored; /* the code that uses the line can store there, even if no sample shows it */
 	bool counts_references; /* of a std::shared_ptr or an Arc */
 	/* A name is NULL if it is not known. The starts are offsets from that of the line. */
 	struct data_object object;
