@@ -51,7 +51,8 @@ arm64 that needs *sysctl kernel.perf_user_access=1*.
 # NOTES
 
 The library holds a file descriptor for each event and thread. They are closed
-on *execve*(2), and the program must not close them itself.
+on *execve*(2), and the program must not close them itself: reads then fail
+with *EBADF*.
 
 After *fork*(2) the child's regions start afresh, and it may only close the
 counters that it inherited. A child that is made without the handlers of

@@ -8,7 +8,10 @@
 
 #define FORMAT_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
-/* A read gives the number of members, or a lone event's count; the two times; then the counts. */
+/*
+ * A read gives the number of members, or a lone event's count; the two times; then the counts. In
+ * a guarded group each count has an id, which for a lone event follows the times.
+ */
 enum {
 	AT_FIRST,
 	AT_ENABLED,
@@ -18,6 +21,10 @@ enum {
 
 /* An inherited group cannot be read while a child's copy of it is being built or taken apart. */
 #define ATTEMPTS_BESIDE_CHILD 1000
+
+/* The kernel numbers events from 1. */
+#define LOST_ID 0
+#define NO_ID UINT64_MAX
 
 static struct event_place place_of(const struct group *group)
 {
@@ -34,7 +41,8 @@ static int open_member(const struct group *group, struct event *event)
 	trial.attr.disabled = leads;
 	trial.attr.enable_on_exec = leads && group->enable_on_exec;
 	trial.attr.inherit = group->inherit;
-	trial.attr.read_format = FORMAT_TIMES | (group->read_singly ? 0 : PERF_FORMAT_GROUP);
+	trial.attr.read_format = FORMAT_TIMES | (group->read_singly ? 0 : PERF_FORMAT_GROUP) |
+				 (group->guarded ? PERF_FORMAT_ID : 0);
 	if (!leads)
 		trial.attr.pinned = trial.attr.exclusive = 0;
 
@@ -64,12 +72,22 @@ static int open_leader(struct group *group, struct event *event)
 	return fd;
 }
 
+/* NO_ID if it is no event, and before Linux 3.12. */
+static uint64_t id_of(int fd)
+{
+	uint64_t id = NO_ID;
+
+	kernel_ioctl(fd, PERF_EVENT_IOC_ID, (unsigned long)&id);
+	return id;
+}
+
 int group_add(struct group *group, struct event *event, struct tacho_error *err)
 {
 	size_t members = group->fds.len + 1;
 
 	if (vec_reserve(&group->fds, members) < 0 ||
-	    vec_reserve(&group->buffer, members * HEADER_WORDS + 1) < 0)
+	    vec_reserve(&group->buffer, members * (HEADER_WORDS + 2)) < 0 ||
+	    (group->guarded && vec_reserve(&group->ids, members) < 0))
 		return error_no_memory(err);
 
 	int fd = group->fds.len ? open_member(group, event) : open_leader(group, event);
@@ -78,6 +96,8 @@ int group_add(struct group *group, struct event *event, struct tacho_error *err)
 	if (fd < 0)
 		return err ? event_explain(event, &place, fd, err) : fd;
 	group->fds.at[group->fds.len++] = fd;
+	if (group->guarded)
+		group->ids.at[group->ids.len++] = id_of(fd);
 	return 0;
 }
 
@@ -111,45 +131,77 @@ static inline __attribute__((always_inline)) int read_words(int fd, uint64_t *wo
 	return (size_t)got == size ? 0 : -ENODATA;
 }
 
+static bool is_foreign(const struct group *group, size_t member, const uint64_t *id)
+{
+	return group->guarded && group->ids.at[member] != *id && group->ids.at[member] != NO_ID;
+}
+
 static int read_singly(const struct group *group, struct reading *readings)
 {
+	size_t each = HEADER_WORDS + group->guarded;
 	uint64_t *words = group->buffer.at;
 
 	for (size_t i = 0; i < group->fds.len; i++) {
-		int status = read_words(group->fds.at[i], words + i * HEADER_WORDS, HEADER_WORDS);
+		int status = read_words(group->fds.at[i], words + i * each, each);
 
-		if (status < 0)
-			return status;
+		if (status < 0 || is_foreign(group, i, words + i * each + HEADER_WORDS))
+			return status ?: -ENODATA;
 	}
-	for (size_t i = 0; i < group->fds.len; i++, words += HEADER_WORDS)
+	for (size_t i = 0; i < group->fds.len; i++, words += each)
 		readings[i] =
 			(struct reading){ words[AT_FIRST], words[AT_ENABLED], words[AT_RUNNING] };
 	return 0;
 }
 
+static int read_together(const struct group *group, struct reading *readings)
+{
+	size_t each = 1 + group->guarded;
+	uint64_t *words = group->buffer.at, *counts = words + HEADER_WORDS;
+	int status = read_words(group->fds.at[0], words, HEADER_WORDS + each * group->fds.len);
+
+	if (status < 0 || words[AT_FIRST] != group->fds.len || is_foreign(group, 0, counts + 1))
+		return status ?: -ENODATA;
+	for (size_t i = 0; i < group->fds.len; i++)
+		readings[i] =
+			(struct reading){ counts[i * each], words[AT_ENABLED], words[AT_RUNNING] };
+	return 0;
+}
+
+static bool owns(const struct group *group, size_t member)
+{
+	return !group->guarded || group->ids.at[member] == id_of(group->fds.at[member]);
+}
+
+/* One read of the program's file cannot be taken back, but there need be no second. */
+static int check_loss(const struct group *group, int status)
+{
+	for (size_t i = 0; i < group->fds.len; i++) {
+		if (!owns(group, i)) {
+			group->ids.at[0] = LOST_ID;
+			return -EBADF;
+		}
+	}
+	return status;
+}
+
 int group_read(const struct group *group, struct reading *readings)
 {
-	uint64_t *words = group->buffer.at;
+	if (group->ids.len && group->ids.at[0] == LOST_ID)
+		return -EBADF;
 
-	if (group->read_singly || group->fds.len == 0)
-		return read_singly(group, readings);
+	int status = group->read_singly || !group->fds.len ? read_singly(group, readings) :
+							     read_together(group, readings);
 
-	int status = read_words(group->fds.at[0], words, HEADER_WORDS + group->fds.len);
-
-	/* A program may have closed the descriptor, and opened a file in its place. */
-	if (status == 0 && words[AT_FIRST] != group->fds.len)
-		return -ENODATA;
-	for (size_t i = 0; status == 0 && i < group->fds.len; i++)
-		readings[i] = (struct reading){ words[HEADER_WORDS + i], words[AT_ENABLED],
-						words[AT_RUNNING] };
-	return status;
+	return status < 0 ? check_loss(group, status) : 0;
 }
 
 void group_close(struct group *group)
 {
 	/* The leader last: without it, each member would become a group of its own. */
 	while (group->fds.len)
-		kernel_close(group->fds.at[--group->fds.len]);
+		if (owns(group, --group->fds.len))
+			kernel_close(group->fds.at[group->fds.len]);
+	vec_free(&group->ids);
 	vec_free(&group->fds);
 	vec_free(&group->buffer);
 }

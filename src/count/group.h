@@ -15,7 +15,11 @@ struct group {
 	bool enable_on_exec;
 	bool read_singly; /* a read() for each event: quicker for a group of one */
 
-	struct VEC_OF(int) fds; /* the leader first */
+	/* Others may close its descriptors and reuse the numbers, so it checks whose they are. */
+	bool guarded;
+
+	struct VEC_OF(int) fds;	     /* the leader first */
+	struct VEC_OF(uint64_t) ids; /* the kernel's, if guarded; the first is 0 once it is lost */
 	struct VEC_OF(uint64_t) buffer;
 };
 
@@ -31,7 +35,8 @@ int group_disable(const struct group *group);
 
 /*
  * Fills a reading for each member, in the order added. A failure leaves them as they were.
- * -ENODATA is for a pinned group that lost its counters.
+ * -ENODATA is for a pinned group that lost its counters, and -EBADF for a guarded one that lost its
+ * descriptors, which it then never touches again.
  */
 int group_read(const struct group *group, struct reading *readings);
 

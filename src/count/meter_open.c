@@ -131,9 +131,10 @@ static int open_group(struct opening *o, size_t leader)
 	bool inherit = o->flags & TACHO_INHERIT;
 
 	for (size_t limit = count_candidates(o, leader);;) {
-		struct own_group own = {
-			{ .cpu = -1, .inherit = inherit, .read_singly = limit == 1 }
-		};
+		struct own_group own = { { .cpu = -1,
+					   .inherit = inherit,
+					   .read_singly = limit == 1,
+					   .guarded = true } };
 		bool mappable = !inherit && !(o->flags & TACHO_NO_FAST_READS);
 		auto_vec struct members members = { 0 };
 		int status = fill_group(o, leader, limit, &own, &members, &mappable);

@@ -162,8 +162,18 @@ def test_regions_that_were_never_written_get_a_note(nobody, built):
     assert "The regions of a process are missing" in summaries(result)
 
 
-def test_a_file_in_a_counters_place_gives_no_count(marked, workdir):
-    marked("reuses-descriptors", events="minor-faults,page-faults")
+def test_a_file_in_a_handles_place_is_left_alone(marked):
+    assert marked("reuses-beside-handle").returncode == 0
+
+
+def test_another_threads_counter_is_not_taken_for_ones_own(marked, workdir):
+    marked("reuses-for-counters", events="page-faults")
+    assert by_region(load(workdir / "out.json"), "value")["after"] == (None,)
+
+
+@pytest.mark.parametrize("events", ["minor-faults,page-faults", "page-faults"])
+def test_a_file_in_a_counters_place_gives_no_count(marked, workdir, events):
+    marked("reuses-descriptors", events=events)
     result = load(workdir / "out.json")
     assert by_region(result, "value") == {"before": (1,), "after": (None,)}
     assert "Calls of 'after' are left out" in summaries(result)

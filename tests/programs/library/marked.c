@@ -159,6 +159,52 @@ static void dies(void)
 	_exit(0);
 }
 
+static pthread_barrier_t meeting;
+
+static void *mark_and_stay(void *unused)
+{
+	faulting_region("neighbour", 1);
+	pthread_barrier_wait(&meeting);
+	pthread_barrier_wait(&meeting);
+	return unused;
+}
+
+/* Another thread's counters get the numbers, and read just like the old ones. */
+static void reuses_for_counters(void)
+{
+	pthread_t thread;
+
+	faulting_region("before", 1);
+	for (int fd = STDERR_FILENO + 1; fd < 64; fd++)
+		close(fd);
+	pthread_barrier_init(&meeting, NULL, 2);
+	pthread_create(&thread, NULL, mark_and_stay, NULL);
+	pthread_barrier_wait(&meeting);
+	faulting_region("after", 1);
+	pthread_barrier_wait(&meeting);
+	pthread_join(thread, NULL);
+}
+
+/* The library must neither go on reading the program's file, nor close it. */
+static void reuses_beside_handle(void)
+{
+	struct tacho_counters_opts opts = { .size = sizeof(opts), .events = "faults" };
+	struct tacho_counters *counters;
+	int fd = dup(STDERR_FILENO);
+
+	close(fd);
+	if (tacho_counters_open(&opts, &counters, NULL) < 0 || close(fd) < 0 ||
+	    open("/proc/self/exe", O_RDONLY) != fd || tacho_counters_start(counters) == 0)
+		_exit(3);
+
+	off_t place = lseek(fd, 0, SEEK_CUR);
+
+	tacho_counters_start(counters);
+	tacho_counters_close(counters);
+	if (lseek(fd, 0, SEEK_CUR) != place)
+		_exit(4);
+}
+
 static void reuses_descriptors(void)
 {
 	faulting_region("before", 1);
@@ -187,6 +233,8 @@ int main(int argc, char **argv)
 		{ "spins", spins },
 		{ "dies", dies },
 		{ "reuses-descriptors", reuses_descriptors },
+		{ "reuses-for-counters", reuses_for_counters },
+		{ "reuses-beside-handle", reuses_beside_handle },
 	};
 
 	fault(1);
