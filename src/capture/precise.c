@@ -4,15 +4,17 @@
 
 #include "base/error.h"
 #include "event/open.h"
-#include "host/kernel.h"
 #include "host/machine.h"
 #include "host/pmu.h"
 
 #define SPE_PMU "arm_spe_0"
 #define SPE_BUFFER_SIZE (1 << 20)
 
+#define TRIAL_PERIOD 65536
 #define LIGHT_FREQUENCY 997
 #define LIGHT_SPE_PERIOD (1 << 18)
+
+static const struct event_place own_task = { .cpu = -1, .group_fd = -1 };
 
 static void PRINTF_LIKE(2, 3) add_events(struct precise_plan *plan, const char *format, ...)
 {
@@ -61,6 +63,30 @@ static void plan_pebs(struct precise_plan *plan, const struct pmu *pmu, uint64_t
 		add_events(plan, "%s/mem-stores/P", name);
 }
 
+/*
+ * An older driver takes the request, and leaves the address and the source of each sample empty.
+ * Where a distribution has brought the new one back, IBS can also follow a task.
+ */
+static bool ibs_tells_of_data(const struct pmu *pmu)
+{
+	struct event event = event_of_type(pmu->type, 0);
+
+	event.pmu = pmu;
+	event.attr.sample_period = TRIAL_PERIOD;
+	return machine_kernel_since(6, 1) || event_try(event, &own_task) != -EINVAL;
+}
+
+static int plan_ibs(struct precise_plan *plan, const struct pmu *pmu, struct tacho_error *err)
+{
+	plan->hardware = "IBS";
+	add_events(plan, "%s//", pmu->name);
+	if (ibs_tells_of_data(pmu))
+		return 0;
+	error_describe(err, ENOENT, "IBS tells of data accesses only since Linux 6.1");
+	error_remedy(err, "boot a newer kernel");
+	return -ENOENT;
+}
+
 static int explain_absence(const struct pmu_list *cores, struct tacho_error *err)
 {
 	if (!cores->len)
@@ -78,7 +104,7 @@ int precise_plan(struct precise_plan *plan, const struct precise_options *option
 {
 	auto_call(pmus_free) struct pmus pmus = { 0 };
 	const struct pmu_list *cores = pmus_cores(&pmus);
-	const struct pmu *spe = pmus_find(&pmus, SPE_PMU);
+	const struct pmu *spe = pmus_find(&pmus, SPE_PMU), *ibs = pmus_find(&pmus, "ibs_op");
 
 	if (!cores)
 		return error_no_memory(err);
@@ -92,9 +118,8 @@ int precise_plan(struct precise_plan *plan, const struct precise_options *option
 	};
 	if (spe) {
 		plan_spe(plan, spe, options);
-	} else if (pmus_find(&pmus, "ibs_op")) {
-		plan->hardware = "IBS";
-		add_events(plan, "ibs_op//");
+	} else if (ibs) {
+		return plan_ibs(plan, ibs, err);
 	} else {
 		vec_for_each(core, cores)
 			plan_pebs(plan, *core, options->least_latency ?: PRECISE_LEAST_LATENCY);
@@ -105,15 +130,8 @@ int precise_plan(struct precise_plan *plan, const struct precise_options *option
 /* Where they are denied, a capture falls back on ptrace and leaves the other events idle. */
 static bool perf_events_work(void)
 {
-	struct event clock = { .attr = { .type = PERF_TYPE_SOFTWARE,
-					 .size = sizeof(struct perf_event_attr),
-					 .config = PERF_COUNT_SW_TASK_CLOCK,
-					 .disabled = 1 } };
-	int fd = event_open(&clock, &(struct event_place){ .cpu = -1, .group_fd = -1 });
-
-	if (fd >= 0)
-		kernel_close(fd);
-	return fd >= 0;
+	return event_try(event_of_type(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK), &own_task) ==
+	       0;
 }
 
 bool precise_plan_beside_time(struct precise_plan *plan)

@@ -4,17 +4,15 @@
 
 #include "base/clock.h"
 #include "count/page.h"
+#include "event/drivers.h"
 #include "host/access.h"
 
 #define TRIALS 5
 
-/* Intel's top-down shares: the instruction gives all of them packed together, not a count. */
-#define SHARE_MASK 0x80ff
-#define SHARE_CODE 0x8000
-
 bool own_group_ask_for_access(struct event *event)
 {
-	if (!event->pmu || !event->pmu->core || (event->attr.config & SHARE_MASK) == SHARE_CODE)
+	/* For a share, the instruction gives all of them packed together, not a count. */
+	if (!event->pmu || !event->pmu->core || driver_is_slots_share(event))
 		return false;
 	if (text_after(event->pmu->name, "cpu"))
 		return true;

@@ -93,10 +93,28 @@ static inline bool event_is_software(const struct event *event, enum perf_sw_ids
 	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == id;
 }
 
+/* Whether it counts time, so that its samples come from a timer. */
+static inline bool attr_is_clock(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_TASK_CLOCK ||
+						    attr->config == PERF_COUNT_SW_CPU_CLOCK);
+}
+
 static inline bool event_is_clock(const struct event *event)
 {
-	return event_is_software(event, PERF_COUNT_SW_TASK_CLOCK) ||
-	       event_is_software(event, PERF_COUNT_SW_CPU_CLOCK);
+	return attr_is_clock(&event->attr);
+}
+
+static inline bool attr_counts_cycles(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE &&
+	       (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES;
+}
+
+/* Whether its samples stand for CPU time, and have the address at which an interrupt came. */
+static inline bool attr_interrupts_in_time(const struct perf_event_attr *attr)
+{
+	return !attr->precise_ip && (attr_is_clock(attr) || attr_counts_cycles(attr));
 }
 
 /* Whether it happens only in the kernel, so that it reads 0 when the kernel is left out. */

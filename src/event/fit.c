@@ -1,15 +1,9 @@
 #include "event/fit.h"
 
 #include "base/macros.h"
-#include "event/open.h"
-#include "host/kernel.h"
 
 #define OFFCORE_REGISTERS 2
 #define FIRST_FIXED 32
-
-/* On no CPU does this code have a fixed counter or a constraint. */
-#define PLAIN_EVENT 0xc5
-#define MOST_COUNTERS 64
 
 bool event_set_has(const struct event_set *set, const struct table_event *event)
 {
@@ -122,25 +116,4 @@ int event_set_cost(const struct event_set *set, const struct counters *counters)
 	if (used < 0 || used > (int)limit || (alone && used - held > 1) || !registers_suffice(set))
 		return DOES_NOT_FIT;
 	return used - held;
-}
-
-int event_probe_counters(const struct pmu *pmu)
-{
-	struct event_place place = { .cpu = -1, .group_fd = -1 };
-	struct event event = { .pmu = pmu };
-	int fds[MOST_COUNTERS], count = 0, fd = 0;
-
-	/* Older Arm drivers do not count a leader that nothing is going to enable. */
-	event.attr = (struct perf_event_attr){ .size = sizeof(event.attr),
-					       .type = pmu->type,
-					       .config = PLAIN_EVENT,
-					       .disabled = 1,
-					       .enable_on_exec = 1 };
-	while (count < MOST_COUNTERS && (fd = event_open(&event, &place)) >= 0) {
-		fds[count++] = fd;
-		place.group_fd = fds[0];
-	}
-	for (int i = count; i > 0; i--)
-		kernel_close(fds[i - 1]);
-	return count ?: fd;
 }

@@ -28,6 +28,3 @@ bool event_set_has(const struct event_set *set, const struct table_event *event)
 
 /* False if the set is full. */
 bool event_set_add(struct event_set *set, const struct table_event *event);
-
-/* How many general counters the kernel lets a group use on a core PMU; or a negative errno. */
-int event_probe_counters(const struct pmu *pmu);

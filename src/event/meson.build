@@ -1,6 +1,8 @@
 library_sources += files(
+  'drivers.c',
   'encode.c',
   'event.c',
+  'explain.c',
   'fit.c',
   'generic.c',
   'measured.c',
@@ -11,6 +13,7 @@ library_sources += files(
   'plan.c',
   'probes.c',
   'terms.c',
+  'trial.c',
 )
 library_sources += files(
   'formula/parse.c',

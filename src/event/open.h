@@ -25,6 +25,9 @@ struct event_place {
  */
 int event_open(struct event *event, const struct event_place *place);
 
+/* What event_open() would answer, without keeping or running the event: 0 or a negative errno. */
+int event_try(struct event event, const struct event_place *place);
+
 /*
  * Why event_open() gave @status, which it gives back. The message is the cause alone and does not
  * name the event, so that events refused for one reason can share a note.

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "event/fit.h"
+#include "event/trial.h"
 #include "host/access.h"
 
 /* Every core that has a top-down method has this many. */
@@ -248,7 +249,7 @@ static unsigned int counters_here(const struct core_type *core)
 
 	for (size_t i = 0; cores && i < cores->len; i++)
 		if (!core->pmu || text_equal(core->pmu, cores->at[i]->name))
-			return (unsigned int)max_of(event_probe_counters(cores->at[i]), 0);
+			return (unsigned int)max_of(trial_count_counters(cores->at[i]), 0);
 	return 0;
 }
 

@@ -174,6 +174,15 @@ const char *machine_hypervisor(void)
 	return hypervisor ? hypervisor->name : NULL;
 }
 
+bool machine_kernel_since(int major, int minor)
+{
+	char release[128], wanted[32];
+
+	snprintf(wanted, sizeof(wanted), "%d.%d", major, minor);
+	host_read(release, sizeof(release), HOST_PROC, "sys/kernel/osrelease");
+	return strverscmp(release, wanted) >= 0;
+}
+
 int machine_online_cpus(struct ids *cpus, struct tacho_error *err)
 {
 	int status = host_read_ids(cpus, HOST_SYS, "devices/system/cpu/online");
@@ -224,4 +233,14 @@ int machine_explain_no_pmu(struct tacho_error *err)
 			     "counters");
 	}
 	return -ENOENT;
+}
+
+int machine_explain_silence(struct tacho_error *err)
+{
+	const struct hypervisor *hypervisor = find_hypervisor() ?: &unknown_hypervisor;
+
+	error_describe(err, ENODATA, "this VM (%s) lets such events open, but they count nothing",
+		       hypervisor->name);
+	error_remedy(err, "use a type of VM that exposes the whole PMU, or measure on bare metal");
+	return -ENODATA;
 }

@@ -54,6 +54,13 @@ const struct names *pmus_names(struct pmus *pmus)
 	return &pmus->names;
 }
 
+bool pmu_exists(const char *name)
+{
+	int64_t type;
+
+	return host_read_number(&type, HOST_SYS, DEVICES "/%s/type", name) == 0;
+}
+
 const struct pmu *pmus_find(struct pmus *pmus, const char *name)
 {
 	int64_t type;

@@ -39,6 +39,8 @@ const struct names *pmus_names(struct pmus *pmus);
 /* The core PMUs: none in most virtual machines, several on hybrid CPUs. NULL when out of memory. */
 const struct pmu_list *pmus_cores(struct pmus *pmus);
 
+bool pmu_exists(const char *name);
+
 /* NULL if there is no such PMU. */
 const struct pmu *pmus_find(struct pmus *pmus, const char *name);
 

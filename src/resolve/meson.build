@@ -5,6 +5,7 @@ command_sources += files(
   'access/sites.c',
   'access/source.c',
   'chain.c',
+  'code.c',
   'maps.c',
   'modules.c',
   'resolver.c',

@@ -62,6 +62,8 @@ static int check_permission(const struct sim_machine *machine, const struct perf
 		return -EACCES;
 	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN && !attr->exclude_callchain_kernel)
 		sees_kernel |= fact(machine, "kernel/guards_kernel_callchains");
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+		sees_kernel |= !!(attr->branch_sample_type & PERF_SAMPLE_BRANCH_KERNEL);
 	if (sees_kernel && paranoid_above(machine, 1))
 		return -EACCES;
 	return attr->namespaces && !privileged(machine) ? -EACCES : 0;

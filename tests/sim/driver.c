@@ -10,6 +10,7 @@
 #define INTEL_LOAD_HELPER 0x8203
 #define AMD_CYCLES 0x76
 #define AMD_RETIRED_OPS 0xc1
+#define IBS_SOFTWARE_FILTER 0x1
 #define ARM_CHAIN 0x1e
 #define SPE_PRIVILEGED_DATA 0x6 /* physical addresses and physical time */
 
@@ -143,6 +144,8 @@ static int accept_intel(const struct sim_machine *machine, struct sim_event *eve
 	    event->attr.sample_type & PERF_SAMPLE_DATA_SRC &&
 	    !group_has(machine, event, INTEL_LOAD_HELPER))
 		return -ENODATA;
+	if (extra && !description_length(description_find(pmu->facts, "extra_registers")))
+		return -ENXIO;
 	if (extra)
 		event->extra_register = 1 + (int)description_number(extra, "register");
 	event->halves_counters = description_number(machine->facts, "threads_per_core") > 1 &&
@@ -160,7 +163,14 @@ static int accept_ibs(const struct sim_machine *machine, struct sim_event *event
 {
 	const struct perf_event_attr *attr = &event->attr;
 
-	if (excludes_anything(attr) || !is_sampling(event))
+	bool filters = attr->config2 & IBS_SOFTWARE_FILTER &&
+		       description_find(event->pmu->facts, "sysfs/format/swfilt");
+
+	if (filters ? attr->exclude_idle || attr->exclude_host || attr->exclude_guest :
+		      excludes_anything(attr))
+		return -EINVAL;
+	if (!is_sampling(event) ||
+	    (event->pid != -1 && !description_number(machine->facts, "kernel/ibs_follows_tasks")))
 		return -EINVAL;
 	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
 		return -EOPNOTSUPP;
@@ -196,6 +206,10 @@ static int accept_arm(const struct sim_machine *machine, struct sim_event *event
 	if (event->code == ARM_CHAIN ||
 	    (event->attr.config1 & ARM_WANTS_USER_READS && event->pid == -1))
 		return -EINVAL;
+	if (event->attr.exclude_idle ||
+	    (description_number(event->pmu->facts, "needs_exclude_guest") &&
+	     !event->attr.exclude_guest))
+		return -EOPNOTSUPP;
 	event->counters = schedule_constraint(event->pmu, event->code, false);
 	return 0;
 }

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "base/cleanup.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "model.h"
 #include "sim.h"
@@ -223,6 +224,15 @@ uint64_t kernel_read_counter(uint32_t counter)
 	auto_leave struct sim_machine *machine = enter();
 
 	return page_read_counter(machine, counter);
+}
+
+uint64_t kernel_read_ticks(void)
+{
+	auto_leave struct sim_machine *machine = enter();
+	const struct sim_event *spe = spe_event(machine);
+
+	return spe && spe->attr.use_clockid ? spe_ticks(clock_read_ns(spe->attr.clockid)) :
+					      real_read_ticks();
 }
 
 void kernel_close(int fd)

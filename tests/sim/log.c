@@ -20,6 +20,7 @@ static void add_attr(struct json_object *line, const struct perf_event_attr *att
 	ADD_ATTR(line, attr, sample_period);
 	ADD_ATTR(line, attr, sample_type);
 	ADD_ATTR(line, attr, read_format);
+	ADD_ATTR(line, attr, aux_watermark);
 	ADD_ATTR(line, attr, precise_ip);
 	ADD_ATTR(line, attr, disabled);
 	ADD_ATTR(line, attr, enable_on_exec);

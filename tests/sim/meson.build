@@ -2,7 +2,7 @@
 renames = []
 foreach call : [
   'perf_open', 'read', 'ioctl', 'close', 'mmap', 'munmap', 'poll', 'read_counter', 'cpuid',
-  'sysfs_root', 'procfs_root',
+  'read_ticks', 'sysfs_root', 'procfs_root',
 ]
   renames += '-Dkernel_@0@=real_@0@'.format(call)
 endforeach

@@ -175,7 +175,11 @@ void sample_convert(const struct sim_machine *machine, struct sim_event *event,
 /* spe.c: writes @sample to the AUX buffer, and adds the record that announces it to @out. */
 void spe_write(const struct sim_machine *machine, const struct sim_event *event,
 	       const struct sim_sample *sample, struct bytes *out);
-void spe_describe_clock(struct perf_event_mmap_page *page);
+/* One that is open, or NULL. While there is one, every page describes the system counter. */
+const struct sim_event *spe_event(const struct sim_machine *machine);
+void spe_describe_clock(const struct sim_event *event, struct perf_event_mmap_page *page);
+/* The system counter at @time, which is of the event's clock. */
+uint64_t spe_ticks(uint64_t time);
 
 /* page.c: the control page, and reading a counter from user space. */
 void page_refresh(const struct sim_machine *machine, struct sim_ring *ring);
@@ -192,6 +196,7 @@ int real_ioctl(int fd, unsigned long request, unsigned long argument);
 void real_close(int fd);
 int real_mmap(int fd, size_t size, int protection, off_t offset, void **pages);
 void real_munmap(void *pages, size_t size);
+uint64_t real_read_ticks(void);
 int real_poll(struct pollfd *fds, size_t count, uint64_t timeout_ns);
 
 static inline bool has_driver(const struct sim_pmu *pmu, const char *driver)

@@ -92,8 +92,8 @@ void page_refresh(const struct sim_machine *machine, struct sim_ring *ring)
 		return;
 	__atomic_add_fetch(&page->lock, 1, __ATOMIC_SEQ_CST);
 	copy_real_page(ring);
-	if (has_driver(ring->owner->pmu, "spe"))
-		spe_describe_clock(page);
+	if (spe_event(machine))
+		spe_describe_clock(ring->owner, page);
 	else if (ring->owner->pmu && !is_sampling(ring->owner))
 		set_counter(machine, ring);
 	/* Before Linux 3.12, one bit stood for both the time and the counter. */

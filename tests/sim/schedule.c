@@ -114,12 +114,21 @@ static bool add_group(const struct sim_machine *machine, struct demand *demand,
 	return true;
 }
 
+/* The drivers' check passes over disabled events: x86's over members, Arm's over the leader too. */
+static bool is_checked(const struct sim_event *event)
+{
+	if (has_driver(event->pmu, "arm"))
+		return event->enabled;
+	return event->leader == event || (event->enabled && !event->attr.enable_on_exec) ||
+	       !event->attr.disabled;
+}
+
 bool schedule_group_fits(const struct sim_machine *machine, const struct sim_event *event)
 {
 	struct demand demand = { .trial = true };
 
 	vec_for_each(member, &machine->events)
-		if ((*member)->leader == event->leader)
+		if ((*member)->leader == event->leader && is_checked(*member))
 			demand_add(&demand, (*member)->counters, *member);
 	demand_add(&demand, event->counters, event);
 	return can_be_met(&demand);

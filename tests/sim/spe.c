@@ -33,13 +33,29 @@ enum packet {
 	PACKET_PHYSICAL_ADDRESS = 0xb3,
 };
 
-void spe_describe_clock(struct perf_event_mmap_page *page)
+/* The page gives the scheduler's clock, which drifts away from any that an event may choose. */
+#define CLOCK_DRIFT_NS UINT64_C(90000000000)
+
+const struct sim_event *spe_event(const struct sim_machine *machine)
+{
+	vec_for_each(event, &machine->events)
+		if (has_driver((*event)->pmu, "spe"))
+			return *event;
+	return NULL;
+}
+
+uint64_t spe_ticks(uint64_t time)
+{
+	return (time - TIME_ZERO) / NS_PER_TICK;
+}
+
+void spe_describe_clock(const struct sim_event *event, struct perf_event_mmap_page *page)
 {
 	page->cap_user_time = page->cap_user_time_zero = 1;
 	page->cap_user_time_short = 0;
 	page->time_shift = TIME_SHIFT;
 	page->time_mult = NS_PER_TICK << TIME_SHIFT;
-	page->time_zero = TIME_ZERO;
+	page->time_zero = TIME_ZERO + (event->attr.use_clockid ? CLOCK_DRIFT_NS : 0);
 }
 
 /* Two bits of the header give the payload's size. */
@@ -91,8 +107,7 @@ static void encode(const struct sim_machine *machine, const struct perf_event_at
 			 fact(sample, "physical_address") | NON_SECURE);
 	if (sample->access && !fact(sample, "store"))
 		at = put(at, PACKET_SOURCE, fact(sample, "spe_source"));
-	put(at, attr->config & TIMESTAMPS ? PACKET_TIMESTAMP : PACKET_END,
-	    (sample->time - TIME_ZERO) / NS_PER_TICK);
+	put(at, attr->config & TIMESTAMPS ? PACKET_TIMESTAMP : PACKET_END, spe_ticks(sample->time));
 }
 
 static void announce(const struct sim_event *event, const struct sim_sample *sample, uint64_t size,

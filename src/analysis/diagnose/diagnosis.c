@@ -74,11 +74,9 @@ static int analyse(struct diagnosis *diagnosis, struct result *result, struct ta
 	time_add_tables(&split, result);
 	key_counts_report(&diagnosis->counts, &split, result);
 	status = topdown_aside_report(&diagnosis->topdown,
-				      time_percent(&split, time_computing(&split)), result);
+				      time_percent(&split, time_computing(&split)), result, err);
 	if (status == 0)
 		status = hot_spots_find(&diagnosis->spots, &split, result, err);
-	else
-		status = error_no_memory(err);
 	table_sort_descending(result_table(result, "findings"), 1, "percent");
 	return status;
 }

@@ -43,7 +43,7 @@ static struct frame adjust(void *context, const struct profile_entry *entry, siz
 
 	if (!function)
 		return (struct frame){ 0 };
-	if (level == 0 && skid_applies(&choice->recording->events.at[0].attr))
+	if (level == 0 && attr_interrupts_in_time(&choice->recording->events.at[0].attr))
 		return skid_undo(&choice->skid, frame, function);
 	return *frame;
 }

@@ -4,7 +4,7 @@
 #include "analysis/doctor/checks.h"
 #include "analysis/doctor/probe.h"
 #include "base/error.h"
-#include "event/fit.h"
+#include "event/trial.h"
 #include "host/access.h"
 #include "host/files.h"
 #include "host/kernel.h"
@@ -42,7 +42,7 @@ static void list_pmus(struct result *result, struct pmus *pmus, const struct nam
 			continue;
 
 		struct row *row = table_add_row(table);
-		int counters = pmu->core ? event_probe_counters(pmu) : -ENOENT;
+		int counters = pmu->core ? trial_count_counters(pmu) : -ENOENT;
 
 		row_set_text(row, "name", pmu->name);
 		row_set_count(row, "type", pmu->type);
@@ -124,7 +124,7 @@ static void check_precision(struct result *result, struct pmus *pmus, const stru
 		facility = "SPE";
 		request.events = "arm_spe_0/load_filter=1/u";
 		present = pmus_find(pmus, "arm_spe_0");
-	} else if (text_after(machine_cpu().id, "AuthenticAMD")) {
+	} else if (!text_after(machine_cpu().id, "GenuineIntel")) {
 		facility = "IBS";
 		request.events = "ibs_op/cnt_ctl=0/";
 		present = pmus_find(pmus, "ibs_op");

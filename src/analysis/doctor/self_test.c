@@ -301,9 +301,11 @@ static int classify_loop(const char *events, struct outcome *outcome, struct tac
 	status = target_start(target, err);
 	spin(20 * TURNS);
 	status = status ?: topdown_aside_read(&aside, err);
-	if (status == 0 && (!result || topdown_aside_report(&aside, 100, result) < 0))
+	if (!result)
 		return error_no_memory(err);
-	return status ?: add_up_level_1(result, outcome, err);
+	return status						      ?:
+		       topdown_aside_report(&aside, 100, result, err) ?:
+		       add_up_level_1(result, outcome, err);
 }
 
 /* Time stolen from a VM counts as task-clock, but not as CPU time: hence that tolerance. */

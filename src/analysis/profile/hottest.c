@@ -117,7 +117,7 @@ static void find_line(struct hottest *hottest, struct site *site)
 		&hottest->profile->recording->events.at[site->event].attr;
 	struct frame frame = *site->frame;
 
-	if (frame_source(&frame) && site->function && skid_applies(attr))
+	if (frame_source(&frame) && site->function && attr_interrupts_in_time(attr))
 		frame = skid_undo(&hottest->skid, &frame, site->function);
 	site->innermost = frame_source(&frame);
 }

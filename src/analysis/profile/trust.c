@@ -2,6 +2,7 @@
 
 #include "analysis/profile/naming.h"
 #include "base/figure.h"
+#include "event/event.h"
 
 #define BINARY_PERCENT_FOR_NOTES 5.0
 #define GOOD_STACKS_PERCENT 90.0
@@ -182,10 +183,7 @@ int trust_note_binaries(const struct profile *profile, const char *event, struct
 
 static const char *unit_of(const struct recorded_event *event)
 {
-	bool clock = event->attr.type == PERF_TYPE_SOFTWARE &&
-		     event->attr.config <= PERF_COUNT_SW_TASK_CLOCK;
-
-	return clock || text_equal(event->name, RECORDED_OFF_CPU) ? "ns" : "";
+	return attr_is_clock(&event->attr) || text_equal(event->name, RECORDED_OFF_CPU) ? "ns" : "";
 }
 
 void profile_add_events(const struct profile *profile, struct result *result)

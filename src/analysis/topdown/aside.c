@@ -3,6 +3,9 @@
 #include "base/error.h"
 #include "capture/take.h"
 
+/* What the run needs beside: the six key counts, sampled cycles, and three events for PEBS. */
+#define COUNTERS_OF_OTHERS 10
+
 static int open_counting(struct topdown_aside *aside, struct target *target,
 			 struct tacho_error *err)
 {
@@ -41,9 +44,18 @@ void topdown_aside_open(struct topdown_aside *aside, struct target *target)
 
 bool topdown_aside_crowds_pmu(const struct topdown_aside *aside)
 {
-	for (size_t i = 1; aside->counting && i < aside->plan.len; i++)
-		if (aside->plan.at[i].core && aside->plan.at[i].core == aside->plan.at[i - 1].core)
+	size_t taken = 0;
+
+	for (size_t i = 0; aside->counting && i < aside->plan.len; i++) {
+		const struct plan_group *group = &aside->plan.at[i];
+
+		if (i && group->core != group[-1].core)
+			taken = 0;
+		vec_for_each(event, &group->events)
+			taken += (*event)->counters != 0;
+		if (group->core && taken + COUNTERS_OF_OTHERS > group->core->counters)
 			return true;
+	}
 	return false;
 }
 
@@ -54,7 +66,8 @@ int topdown_aside_read(struct topdown_aside *aside, struct tacho_error *err)
 		       0;
 }
 
-int topdown_aside_report(struct topdown_aside *aside, double running_percent, struct result *result)
+int topdown_aside_report(struct topdown_aside *aside, double running_percent, struct result *result,
+			 struct tacho_error *err)
 {
 	auto_call(measured_free) struct measured measured = { 0 };
 	const struct tally *tally = aside->tallies.at;
@@ -65,7 +78,7 @@ int topdown_aside_report(struct topdown_aside *aside, double running_percent, st
 	if (!aside->tallies.len)
 		return 0;
 	if (take_planned(topdown_tables(aside->topdown), &aside->plan, tally, 0, &measured) < 0)
-		return -ENOMEM;
+		return error_no_memory(err);
 	topdown_evaluate(aside->topdown, &measured);
 	topdown_add_rows(aside->topdown, tally, result);
 	topdown_describe(aside->topdown, result);

@@ -17,7 +17,7 @@ struct topdown_aside {
 /* Call it before the target starts. A failure becomes a note of the report. */
 void topdown_aside_open(struct topdown_aside *aside, struct target *target);
 
-/* Whether its groups take turns on the counters. A sampled cycles event would have to as well. */
+/* Whether it leaves so few counters that a sampled cycles event would have to take turns. */
 bool topdown_aside_crowds_pmu(const struct topdown_aside *aside);
 
 /* Call it as soon as the run has ended. */
@@ -27,7 +27,7 @@ int topdown_aside_read(struct topdown_aside *aside, struct tacho_error *err);
  * Adds "topdown", "method", notes, and a finding if a stall is the bottleneck. @running_percent is
  * the share of the time that was spent on a CPU, of which the finding's cost is a part.
  */
-int topdown_aside_report(struct topdown_aside *aside, double running_percent,
-			 struct result *result);
+int topdown_aside_report(struct topdown_aside *aside, double running_percent, struct result *result,
+			 struct tacho_error *err);
 
 void topdown_aside_close(struct topdown_aside *aside);

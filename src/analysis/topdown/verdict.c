@@ -161,6 +161,36 @@ static void measure_presence(struct tree *tree, const struct measured *measured,
 	tree->idle = !moved && (counted || (hybrid && !refused));
 }
 
+/* A core that runs retires something, though the 8 bits of Intel's shares may round that to 0. */
+static bool retired_nothing(const struct tree *tree)
+{
+	vec_for_each(node, &tree->nodes) {
+		if (!node->chosen || !node_is(node, "retiring"))
+			continue;
+		vec_for_each(event, &node->metric->events)
+			if ((*event)->role == ROLE_SLOTS_SHARE)
+				return false;
+		if (value_present(node->value))
+			return node->value.number == 0;
+		return !node->basis.lacking && !node->metric->missing;
+	}
+	return false;
+}
+
+/* Events that are held at 0 would read as a core that is stalled in every slot. */
+static void withhold_silent(struct tree *tree)
+{
+	if (tree->idle || !retired_nothing(tree))
+		return;
+	vec_for_each(node, &tree->nodes) {
+		node->value = node->over = (struct value){ .quality = QUALITY_NOT_COUNTED };
+		node->basis.cause = "the core ran, yet its events counted no retired operation";
+		node->basis.remedy =
+			"a hypervisor may let events open and hold them at 0: use a type "
+			"of VM that exposes the whole PMU, or bare metal";
+	}
+}
+
 void topdown_evaluate(struct topdown *topdown, const struct measured *measured)
 {
 	topdown->measured = measured;
@@ -178,6 +208,7 @@ void topdown_evaluate(struct topdown *topdown, const struct measured *measured)
 		if (!tree->nodes.len || !tree->nodes.at[0].settled) {
 			measure_presence(tree, measured, topdown->trees.len > 1);
 			tree->disagreement = agreement_measure(tree, measured);
+			withhold_silent(tree);
 		}
 		find_bottleneck(tree);
 	}

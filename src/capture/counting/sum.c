@@ -1,5 +1,7 @@
 /* From the readings of events at sites to counts. */
+#include "base/clock.h"
 #include "capture/counting/state.h"
+#include "host/machine.h"
 
 /* One task's events on two types of core start and are read a moment apart. */
 #define CORE_TYPE_SLACK 1000
@@ -138,9 +140,34 @@ static void set_value(struct count *count, const struct sum *sum)
 		count->value.number = round(count->value.number);
 }
 
-static void fill_count(const struct counting *counting, const struct event *event,
-		       const struct sum *sum, struct tallies *tallies, struct count *count)
+/*
+ * A hypervisor may filter an event, which then runs and reads 0. That shows where 0 cannot be: code
+ * that runs has cycles and branches, and a program that starts also has misses.
+ */
+static bool is_silenced(const struct counting *counting, const struct event *event,
+			const struct sum *sum, enum counting_period period)
 {
+	uint32_t id = (uint32_t)event->attr.config;
+	bool from_start = period == COUNTING_TOTAL && sum->quality == QUALITY_MEASURED &&
+			  target_kind(counting->target) == TARGET_COMMAND &&
+			  !counting->options.paused && counting->options.split == SPLIT_NONE;
+	bool steady = id == PERF_COUNT_HW_CPU_CYCLES || id == PERF_COUNT_HW_INSTRUCTIONS ||
+		      id == PERF_COUNT_HW_BRANCH_INSTRUCTIONS || id == PERF_COUNT_HW_REF_CPU_CYCLES;
+
+	if (event->attr.type != PERF_TYPE_HARDWARE || sum->number != 0 || !sum->running_ns ||
+	    event->attr.exclude_user || event->attr.exclude_host)
+		return false;
+	if (!from_start && (!steady || event->attr.exclude_kernel || sum->running_ns < NS_PER_MS))
+		return false;
+	return machine_hypervisor();
+}
+
+static void fill_count(const struct counting *counting, const struct event *event,
+		       const struct sum *sum, enum counting_period period, struct tallies *tallies,
+		       struct count *count)
+{
+	struct tacho_error silence;
+
 	if (sum->refusal)
 		count->gap = gap_of(tallies, sum->refusal);
 	if (!sum->opened) {
@@ -154,6 +181,10 @@ static void fill_count(const struct counting *counting, const struct event *even
 						    kernel_left_out;
 	} else if (!counting->was_enabled) {
 		count->gap = never_enabled;
+	} else if (is_silenced(counting, event, sum, period)) {
+		machine_explain_silence(&silence);
+		count->value.quality = QUALITY_UNSUPPORTED;
+		count->gap = gap_of(tallies, &silence);
 	} else {
 		set_value(count, sum);
 		if (sum->one_core_type && count->value.quality == QUALITY_SCALED &&
@@ -199,7 +230,7 @@ int sum_sites(const struct counting *counting, struct site *const *sites, size_t
 		if (counted->event.attr.type == EVENT_TYPE_TIME)
 			count.gap = (struct gap){ "it is known for processes, not for CPUs", "" };
 		else if (sum.wanted)
-			fill_count(counting, &counted->event, &sum, tallies, &count);
+			fill_count(counting, &counted->event, &sum, period, tallies, &count);
 		else if (tally->scope.split == SPLIT_NONE && counting->cgroups.len <= 1 &&
 			 !target_spec(counting->target)->cgroup)
 			count.gap = (struct gap){ "its PMU serves none of what was measured", "" };

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "host/kernel.h"
 #include "stream/spe/trace.h"
@@ -10,6 +11,8 @@
 
 /* The driver wants at least two pages. */
 #define FEWEST_PAGES 2
+/* To read two clocks without being preempted in between. */
+#define CLOCK_ATTEMPTS 3
 
 /* The event on this CPU of the first thread that has it, or -1. */
 static int descriptor_of(const struct aux_buffer *buffer)
@@ -87,27 +90,51 @@ static int deliver(struct encoder *out, struct record record, size_t payload,
 	return sink->take(sink->context, &record, err);
 }
 
-static int announce(struct encoder *out, const struct perf_event_mmap_page *page, uint32_t pmu,
-		    const struct record_sink *sink, struct tacho_error *err)
+/* What @clock read when the system counter was 0, by the page's rate for that counter. */
+static uint64_t zero_of_clock(const struct perf_event_mmap_page *page, clockid_t clock)
 {
+	uint64_t zero = 0, shortest_ns = UINT64_MAX;
+
+	for (int i = 0; i < CLOCK_ATTEMPTS; i++) {
+		uint64_t before = clock_read_ns(clock);
+		unsigned __int128 ticks = kernel_read_ticks();
+		uint64_t taken_ns = clock_read_ns(clock) - before;
+
+		if (taken_ns < shortest_ns) {
+			shortest_ns = taken_ns;
+			zero = before - (uint64_t)(ticks * page->time_mult >> page->time_shift);
+		}
+	}
+	return zero;
+}
+
+/* The page leads from ticks to the scheduler's clock, even if the records have another one. */
+static int announce_scale(struct encoder *out, const struct perf_event_mmap_page *page,
+			  const struct perf_event_attr *attr, const struct record_sink *sink,
+			  struct tacho_error *err)
+{
+	uint64_t wraps = page->cap_user_time_short && !attr->use_clockid;
 	uint64_t scale[] = { page->time_shift,
 			     page->cap_user_time_zero ? page->time_mult : 0,
-			     page->time_zero,
+			     attr->use_clockid ? zero_of_clock(page, attr->clockid) :
+						 page->time_zero,
 			     page->time_cycles,
 			     page->time_mask,
-			     page->cap_user_time_zero | (uint64_t)page->cap_user_time_short << 8 };
-	uint64_t info[] = { TRACE_KIND_SPE, pmu, true /* a buffer for each CPU */ };
+			     page->cap_user_time_zero | wraps << 8 };
 
 	encode_header(out, FILE_RECORD_TIME_SCALE, 0, sizeof(scale));
 	encode_bytes(out, scale, sizeof(scale));
+	return deliver(out, (struct record){ .type = FILE_RECORD_TIME_SCALE }, 0, sink, err);
+}
 
-	int status = deliver(out, (struct record){ .type = FILE_RECORD_TIME_SCALE }, 0, sink, err);
+static int announce_trace(struct encoder *out, uint32_t pmu, const struct record_sink *sink,
+			  struct tacho_error *err)
+{
+	uint64_t info[] = { TRACE_KIND_SPE, pmu, true /* a buffer for each CPU */ };
 
 	encode_header(out, FILE_RECORD_TRACE_INFO, 0, sizeof(info));
 	encode_bytes(out, info, sizeof(info));
-	return status ?:
-			deliver(out, (struct record){ .type = FILE_RECORD_TRACE_INFO }, 0, sink,
-				err);
+	return deliver(out, (struct record){ .type = FILE_RECORD_TRACE_INFO }, 0, sink, err);
 }
 
 static int drain_one(struct aux_buffers *buffers, const struct aux_buffer *buffer, uint64_t head,
@@ -144,17 +171,23 @@ static int drain_one(struct aux_buffers *buffers, const struct aux_buffer *buffe
 int aux_drain(struct aux_buffers *buffers, const struct sampler *sampler,
 	      const struct record_sink *sink, struct tacho_error *err)
 {
+	if (!buffers->all.len)
+		return 0;
+
+	const struct aux_buffer *first = buffers->all.at;
+	const struct perf_event_attr *attr = &sampler->events.at[first->event].used.attr;
 	int status = 0;
 
+	/* Two clocks drift apart, so theirs is compared at every turn. */
+	if (!buffers->announced || attr->use_clockid)
+		status = announce_scale(&buffers->out, first->cpu->ring.page, attr, sink, err);
+	if (status == 0 && !buffers->announced)
+		status = announce_trace(&buffers->out, attr->type, sink, err);
+	buffers->announced = true;
 	vec_for_each(buffer, &buffers->all) {
 		const struct perf_event_mmap_page *page = buffer->cpu->ring.page;
 		uint64_t head = __atomic_load_n(&page->aux_head, __ATOMIC_ACQUIRE);
 
-		if (!buffers->announced)
-			status = announce(&buffers->out, page,
-					  sampler->events.at[buffer->event].used.attr.type, sink,
-					  err);
-		buffers->announced = true;
 		if (status == 0 && head != page->aux_tail)
 			status = drain_one(buffers, buffer, head, sink, err);
 	}

@@ -5,11 +5,15 @@
 #include "capture/sampling/registers.h"
 #include "capture/sampling/sampler.h"
 #include "capture/trace/tracer.h"
+#include "event/drivers.h"
 #include "event/open.h"
+#include "event/trial.h"
 #include "host/access.h"
 #include "host/machine.h"
 
 #define DWARF_STACK_SIZE 8192
+/* By itself the driver hands a trace over when half of its buffer is full, seconds late. */
+#define TRACE_PIECE_SIZE (32 << 10)
 
 static void set_rate(struct sampler *sampler, struct perf_event_attr *attr,
 		     const struct capture_request *request)
@@ -33,16 +37,24 @@ static void set_rate(struct sampler *sampler, struct perf_event_attr *attr,
 	attr->sample_freq = (uint64_t)limit;
 }
 
+/* A precise sample's address is not the one that its registers and its copy of the stack go with.
+ */
+static const char *cpu_time_event(const struct capture_request *request)
+{
+	bool needs_registers = request->registers || request->call_graph == CALL_GRAPH_UNWIND ||
+			       request->call_graph == CALL_GRAPH_DWARF;
+
+	return needs_registers ? "cycles" : "cycles:P";
+}
+
 static int add_request(struct sampler *sampler, const struct capture_request *request,
 		       struct tacho_error *err)
 {
 	struct event_list *list = &sampler->list;
-	/* A precise sample's address is not the one that its registers go with. */
-	const char *cpu_time = request->registers ? "cycles" : "cycles:P";
 
 	list->tables = request->tables;
 
-	int status = event_list_parse(list, request->events ?: cpu_time, err);
+	int status = event_list_parse(list, request->events ?: cpu_time_event(request), err);
 
 	if (status == -ENOMEM || status == -EACCES || status == -ENODEV)
 		return status;
@@ -141,6 +153,7 @@ static void ask_for_stacks(struct perf_event_attr *attr, const struct capture_re
 static void ask_for_details(struct perf_event_attr *attr, const struct capture_request *request)
 {
 	attr->sample_type |= request->sample_type;
+	attr->aux_watermark = request->aux_size ? TRACE_PIECE_SIZE : 0;
 	/* Asked for its period, a software event ignores a fixed one and samples every time. */
 	if (attr->freq)
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
@@ -207,6 +220,18 @@ static void set_attributes(const struct sampler *sampler, size_t index,
 	attr->context_switch = all->switches;
 }
 
+/* The kernel would take cycles and give no sample. */
+static void replace_silent_cycles(struct sampler *sampler)
+{
+	struct sampled_event *first = sampler->events.at;
+
+	if (first->request.events || !first->used.pmu || first->used.attr.branch_sample_type ||
+	    !trial_cycles_stand_still())
+		return;
+	machine_explain_silence(&sampler->no_cycles);
+	sampler_use_timer(&first->used);
+}
+
 int sampler_plan(struct sampler *sampler, struct target *target,
 		 const struct capture_request *requests, size_t count, struct tacho_error *err)
 {
@@ -239,6 +264,7 @@ int sampler_plan(struct sampler *sampler, struct target *target,
 		set_attributes(sampler, i, &all);
 		sampler->events.at[i].used = sampler->events.at[i].asked;
 	}
+	replace_silent_cycles(sampler);
 	return 0;
 }
 
@@ -257,7 +283,9 @@ bool sampler_can_trace(const struct sampler *sampler)
 	const struct sampled_event *first = sampler->events.at;
 	const struct perf_event_attr *attr = &first->asked.attr;
 
-	return !first->opened && !attr->exclude_user && !(attr->sample_type & ~TRACER_FIELDS) &&
+	/* What is denied to IBS alone is better had from cycles or the timer. */
+	return !first->opened && !driver_is_ibs(&first->asked) && !attr->exclude_user &&
+	       !(attr->sample_type & ~TRACER_FIELDS) &&
 	       (event_is_clock(&first->asked) || (attr_counts_cycles(attr) && attr->freq));
 }
 

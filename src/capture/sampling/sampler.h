@@ -63,12 +63,6 @@ struct sampler {
 	bool traces;  /* nothing is open: ptrace stands in for the first event */
 };
 
-static inline bool attr_counts_cycles(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_HARDWARE &&
-	       (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES;
-}
-
 static inline bool attr_reads_counts(const struct perf_event_attr *attr)
 {
 	return attr->sample_type & PERF_SAMPLE_READ;

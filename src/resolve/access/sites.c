@@ -1,9 +1,9 @@
 #include "resolve/access/sites.h"
 
-#include <elf.h>
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "resolve/code.h"
 
 struct code {
 	struct routine routine;
@@ -44,23 +44,10 @@ static int read_code(struct code *code, const struct module *module,
 		     const struct function *function)
 {
 	struct binary *binary = module->binary;
-	unsigned int machine = binary_machine(binary, function->start);
+	int status = code_decode(&code->routine, binary, function,
+				 binary_address(binary, function->start));
 
-	if ((machine != EM_X86_64 && machine != EM_AARCH64) || !function->size ||
-	    function->size > ROUTINE_SIZE_LIMIT)
-		return 0;
-
-	auto_free uint8_t *bytes = malloc(function->size);
-
-	if (!bytes)
-		return -ENOMEM;
 	code->is_helper = function->linkage && text_after(function->linkage, "__aarch64_");
-
-	int status =
-		routine_decode(&code->routine, machine == EM_X86_64 ? ISA_X86_64 : ISA_ARM64, bytes,
-			       binary_read_code(binary, function->start, bytes, function->size),
-			       binary_address(binary, function->start));
-
 	code->is_primitive = is_primitive(module, function, &code->routine);
 	return status;
 }

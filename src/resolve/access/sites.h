@@ -4,9 +4,6 @@
 #include "isa/recovery.h"
 #include "resolve/access/access.h"
 
-/* A longer function is taken to have no code. */
-#define ROUTINE_SIZE_LIMIT (1 << 20)
-
 /* What an interrupt at one place in the code says. */
 struct interruption {
 	bool decoded;	   /* otherwise it says nothing */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "event/event.h"
 #include "host/machine.h"
 #include "stream/spe/trace.h"
 
@@ -13,17 +14,10 @@
 /* arm64 ignores the top byte of a user's address. */
 #define ARM64_ADDRESS_BITS ((UINT64_C(1) << 56) - 1)
 
-static bool counts_time(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
-}
-
 static enum access_origin origin_of(const struct recorded_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 	uint64_t precise = PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
-	bool cycles = attr->type == PERF_TYPE_HARDWARE &&
-		      (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES;
 
 	if (strstr(event->name, "arm_spe"))
 		return ORIGIN_SPE;
@@ -31,8 +25,7 @@ static enum access_origin origin_of(const struct recorded_event *event)
 	    (attr->type == PERF_TYPE_RAW || attr->type >= PERF_TYPE_MAX))
 		return strstr(event->name, "ibs_op") ? ORIGIN_IBS : ORIGIN_PEBS;
 	/* A precise sample's address is not the one at which its registers were read. */
-	if ((attr->sample_type & PERF_SAMPLE_REGS_USER) && !attr->precise_ip &&
-	    (cycles || counts_time(attr)))
+	if ((attr->sample_type & PERF_SAMPLE_REGS_USER) && attr_interrupts_in_time(attr))
 		return ORIGIN_DECODED;
 	return ORIGIN_NONE;
 }
@@ -63,7 +56,7 @@ static uint64_t interval_of(const struct perf_event_attr *attr)
 {
 	if (attr->freq && attr->sample_freq)
 		return NS_PER_S / attr->sample_freq;
-	return counts_time(attr) ? attr->sample_period : USUAL_INTERVAL_NS;
+	return attr_is_clock(attr) ? attr->sample_period : USUAL_INTERVAL_NS;
 }
 
 /* A thread's clock stands while it is off its CPU, so samples on time mean that it was not. */
