@@ -1,16 +1,15 @@
 #include "isa/listing.h"
 
+#include <errno.h>
 #include <stdio.h>
 
-#include "base/cursor.h"
-
-#define ARM64_LENGTH 4
+#include "isa/capstone.h"
 
 int lister_open(struct lister *lister)
 {
-	if (lister->isa != ISA_ARM64)
+	if (lister->isa == ISA_X86_64 && !listing_x86_uses_capstone)
 		return 0;
-	lister->capstone = capstone_open();
+	lister->capstone = capstone_open(lister->isa, lister->syntax);
 	return lister->capstone ? 0 : -ELIBACC;
 }
 
@@ -21,22 +20,26 @@ void lister_close(struct lister *lister)
 	lister->capstone = NULL;
 }
 
+/* The longest instruction, of 15 bytes, fits. */
+static void write_bytes(const uint8_t *bytes, size_t count, char text[LISTING_TEXT_SIZE])
+{
+	for (size_t i = 0, used = 0; i < count; i++)
+		used += (size_t)snprintf(text + used, LISTING_TEXT_SIZE - used, "%s0x%02x",
+					 i ? "," : ".byte ", bytes[i]);
+}
+
 size_t lister_write(const struct lister *lister, const uint8_t *bytes, size_t size,
 		    uint64_t address, char text[LISTING_TEXT_SIZE])
 {
-	if (lister->isa == ISA_ARM64 && size >= ARM64_LENGTH) {
-		struct cursor word = cursor_over(bytes, size, 0);
+	struct insn insn;
 
-		if (!listing_arm64(lister->capstone, bytes, address, text))
-			snprintf(text, LISTING_TEXT_SIZE, ".inst 0x%08x", cursor_u32(&word));
-		return ARM64_LENGTH;
+	if (!insn_decode(lister->isa, bytes, size, address, &insn)) {
+		write_bytes(bytes, 1, text);
+		return 1;
 	}
-
-	size_t length = lister->isa == ISA_X86_64 ?
-				listing_x86(lister->syntax, bytes, size, address, text) :
-				0;
-
-	if (!length)
-		snprintf(text, LISTING_TEXT_SIZE, ".byte 0x%02x", bytes[0]);
-	return length ?: 1;
+	if (lister->isa == ISA_ARM64)
+		listing_arm64(lister, bytes, &insn, text);
+	else if (!listing_x86(lister, bytes, &insn, text))
+		write_bytes(bytes, insn.length, text);
+	return insn.length;
 }

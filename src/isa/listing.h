@@ -17,7 +17,7 @@ struct lister {
 	struct capstone *capstone;
 };
 
-/* 0, or -ELIBACC if Capstone, which it loads for arm64, is not installed. It works even then. */
+/* 0, or -ELIBACC if Capstone, which arm64 needs, is not installed. It works even then. */
 int lister_open(struct lister *lister);
 void lister_close(struct lister *lister);
 
@@ -28,10 +28,11 @@ void lister_close(struct lister *lister);
 size_t lister_write(const struct lister *lister, const uint8_t *bytes, size_t size,
 		    uint64_t address, char text[LISTING_TEXT_SIZE]);
 
-/* For the files of the listing. Each gives the length, or 0 if there is no instruction. */
-size_t listing_x86(enum syntax syntax, const uint8_t *bytes, size_t size, uint64_t address,
+/* For the files of the listing. @insn is what @bytes decode to. */
+void listing_arm64(const struct lister *lister, const uint8_t *bytes, const struct insn *insn,
 		   char text[LISTING_TEXT_SIZE]);
-size_t listing_arm64(struct capstone *capstone, const uint8_t *bytes, uint64_t address,
-		     char text[LISTING_TEXT_SIZE]);
-struct capstone *capstone_open(void);
-void capstone_close(struct capstone *capstone);
+
+/* False if it has no text for @insn. The static executable has its own of these two. */
+bool listing_x86(const struct lister *lister, const uint8_t *bytes, const struct insn *insn,
+		 char text[LISTING_TEXT_SIZE]);
+extern const bool listing_x86_uses_capstone;

@@ -1,58 +1,13 @@
-/* The text of arm64 instructions, by Capstone. Linking it would add 2 ms to every start. */
-#include <capstone/capstone.h>
-#include <dlfcn.h>
+/* The text of arm64 instructions. */
+#include <stdio.h>
 
-#include "base/cleanup.h"
 #include "base/cursor.h"
-#include "isa/listing.h"
-
-#define QUOTED(number) #number
-#define LIBRARY_NAME(major) "libcapstone.so." QUOTED(major)
+#include "isa/capstone.h"
 
 #define ATOMIC_MASK 0x3f200c00
 #define ATOMIC 0x38200000
 #define COMPARE_AND_SWAP_MASK 0x3fa07c00
 #define COMPARE_AND_SWAP 0x08a07c00
-
-struct capstone {
-	void *library;
-	csh handle;
-	__typeof__(cs_disasm) *disassemble;
-	__typeof__(cs_free) *release;
-	__typeof__(cs_close) *close;
-};
-
-struct capstone *capstone_open(void)
-{
-	struct capstone *capstone = calloc(1, sizeof(*capstone));
-	void *library =
-		capstone ? dlopen(LIBRARY_NAME(CS_API_MAJOR), RTLD_LAZY | RTLD_NODELETE) : NULL;
-
-	if (!library) {
-		free(capstone);
-		return NULL;
-	}
-
-	__typeof__(cs_open) *start = dlsym(library, "cs_open");
-
-	capstone->library = library;
-	capstone->disassemble = dlsym(library, "cs_disasm");
-	capstone->release = dlsym(library, "cs_free");
-	capstone->close = dlsym(library, "cs_close");
-	if (start && capstone->disassemble && capstone->release && capstone->close &&
-	    start(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &capstone->handle) == CS_ERR_OK)
-		return capstone;
-	capstone_close(capstone);
-	return NULL;
-}
-
-void capstone_close(struct capstone *capstone)
-{
-	if (capstone->handle)
-		capstone->close(&capstone->handle);
-	dlclose(capstone->library);
-	free(capstone);
-}
 
 struct register_name {
 	char text[8];
@@ -93,19 +48,12 @@ static bool write_atomic(uint32_t word, char text[LISTING_TEXT_SIZE])
 	return true;
 }
 
-size_t listing_arm64(struct capstone *capstone, const uint8_t *bytes, uint64_t address,
-		     char text[LISTING_TEXT_SIZE])
+void listing_arm64(const struct lister *lister, const uint8_t *bytes, const struct insn *insn,
+		   char text[LISTING_TEXT_SIZE])
 {
-	struct cursor word = cursor_over(bytes, sizeof(uint32_t), 0);
-	cs_insn *decoded;
+	struct cursor c = cursor_over(bytes, insn->length, 0);
+	uint32_t word = cursor_u32(&c);
 
-	if (write_atomic(cursor_u32(&word), text))
-		return word.size;
-	if (!capstone ||
-	    !capstone->disassemble(capstone->handle, bytes, word.size, address, 1, &decoded))
-		return 0;
-	snprintf(text, LISTING_TEXT_SIZE, "%s%s%.90s", decoded->mnemonic,
-		 decoded->op_str[0] ? " " : "", decoded->op_str);
-	capstone->release(decoded, 1);
-	return word.size;
+	if (!write_atomic(word, text) && !capstone_write(lister->capstone, bytes, insn, text))
+		snprintf(text, LISTING_TEXT_SIZE, ".inst 0x%08x", word);
 }

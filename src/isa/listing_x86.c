@@ -60,8 +60,10 @@ static const char *usual_operands(const ZydisDecodedInstruction *decoded, const 
 	return strchrnul(rest, ' ');
 }
 
-size_t listing_x86(enum syntax syntax, const uint8_t *bytes, size_t size, uint64_t address,
-		   char text[LISTING_TEXT_SIZE])
+const bool listing_x86_uses_capstone = false;
+
+bool listing_x86(const struct lister *lister, const uint8_t *bytes, const struct insn *insn,
+		 char text[LISTING_TEXT_SIZE])
 {
 	ZydisDecoder decoder;
 	ZydisFormatter formatter;
@@ -70,30 +72,31 @@ size_t listing_x86(enum syntax syntax, const uint8_t *bytes, size_t size, uint64
 	char written[LISTING_TEXT_SIZE - 8];
 
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	set_up(&formatter, syntax);
-	if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &decoded, operands)) ||
+	set_up(&formatter, lister->syntax);
+	if (ZYAN_FAILED(
+		    ZydisDecoderDecodeFull(&decoder, bytes, insn->length, &decoded, operands)) ||
 	    ZYAN_FAILED(ZydisFormatterFormatInstruction(&formatter, &decoded, operands,
 							decoded.operand_count_visible, written,
-							sizeof(written), address, NULL)))
-		return 0;
+							sizeof(written), insn->address, NULL)))
+		return false;
 
 	const char *mnemonic = ZydisMnemonicGetString(decoded.mnemonic), *ending;
 	const char *start = strstr(written, mnemonic);
 
 	if (!start) {
 		text_copy(text, LISTING_TEXT_SIZE, written);
-		return decoded.length;
+		return true;
 	}
 
 	int kept = (int)(start - written) + (int)usual_condition(mnemonic, &ending);
 
 	const char *rest = usual_operands(&decoded, mnemonic, start + strlen(mnemonic));
 	const char *operand = strchrnul(rest, ' ');
-	bool needs_star = syntax == SYNTAX_ATT &&
+	bool needs_star = lister->syntax == SYNTAX_ATT &&
 			  decoded.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE && *operand &&
 			  operands[0].type != ZYDIS_OPERAND_TYPE_IMMEDIATE && operand[1] != '*';
 
 	snprintf(text, LISTING_TEXT_SIZE, "%.*s%s%s%s", kept, written, ending,
 		 needs_star ? " *" : "", needs_star ? operand + 1 : rest);
-	return decoded.length;
+	return true;
 }

@@ -1,6 +1,8 @@
 command_sources += files(
   'arm64.c',
   'arm64_memory.c',
+  'capstone.c',
+  'capstone_load.c',
   'insn.c',
   'listing.c',
   'listing_arm64.c',
@@ -8,5 +10,8 @@ command_sources += files(
   'recovery.c',
   'routine.c',
   'update.c',
-  'x86.c',
+  'x86/decode.c',
+  'x86/fields.c',
+  'x86/integer.c',
+  'x86/vector.c',
 )

@@ -1,7 +1,4 @@
-/* x86-64, by Zydis. */
-#include <Zydis/Zydis.h>
-
-#include "isa/decoders.h"
+#include "zydis.h"
 
 /* rax, rdx, rcx, rsi, rdi and r8 to r11. */
 #define CALLER_SAVED 0x0f37
@@ -125,17 +122,26 @@ static void find_result(struct insn *insn, const ZydisDecodedInstruction *decode
 		insn->result = to;
 }
 
-bool x86_decode(const uint8_t *bytes, size_t size, struct insn *insn)
+bool zydis_decode(const uint8_t *bytes, size_t size, uint64_t address, struct insn *insn,
+		  ZydisDecodedInstruction *details)
 {
 	ZydisDecoder decoder;
 	ZydisDecodedInstruction decoded;
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	/* No CPU that runs Linux today has these: MPX's opcodes are no-ops again. */
+	ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MPX, ZYAN_FALSE);
+	ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_KNC, ZYAN_FALSE);
 	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, size, &decoded, operands)))
 		return false;
-	insn->length = decoded.length;
-	insn->operation = (uint32_t)decoded.raw.imm[0].value.u << 16 | decoded.mnemonic;
+	*details = decoded;
+	*insn = (struct insn){
+		.address = address,
+		.length = decoded.length,
+		.operand = { .base = REGISTER_NONE, .index = REGISTER_NONE },
+		.result = REGISTER_NONE,
+	};
 	insn->flow = flow_of(&decoded);
 	insn->padding = decoded.meta.category == ZYDIS_CATEGORY_NOP ||
 			decoded.meta.category == ZYDIS_CATEGORY_WIDENOP;
