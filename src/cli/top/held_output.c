@@ -1,16 +1,28 @@
 #include "cli/top/held_output.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/file.h"
 
+/* A pipe without a writer reads as /dev/null does, which a bare container may lack. */
+static int open_nothing(void)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return -1;
+	close(ends[1]);
+	return ends[0];
+}
+
 int held_output_divert(struct held_output *held, struct tacho_error *err)
 {
-	auto_close int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	auto_close int nothing = open_nothing();
 
-	held->file = tmpfile();
+	held->file = tmpfile() ?: fdopen(memfd_create("output", 0), "w+");
 	if (nothing < 0 || !held->file || fcntl(fileno(held->file), F_SETFD, FD_CLOEXEC) < 0)
 		return error_errno(err, "cannot make a temporary file for the command's output");
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
