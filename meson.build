@@ -101,6 +101,7 @@ transfer_dependencies = [
 ]
 executable(
   'tacho-tables',
+  transfer_main_source,
   transfer_source,
   transfer_sources,
   kernel_source,
@@ -108,6 +109,7 @@ executable(
   install: true,
 )
 
+subdir('static')
 subdir('deploy')
 subdir('docs')
 subdir('examples')

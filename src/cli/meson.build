@@ -32,6 +32,7 @@ command_sources += files(
   'stat/report.c',
   'stat/stat.c',
   'table_options.c',
+  'tables/helper.c',
   'tables/tables.c',
   'top/held_output.c',
   'top/live.c',
@@ -41,4 +42,5 @@ command_sources += files(
   'topdown/measure.c',
   'topdown/perf_command.c',
 )
+transfer_main_source = files('tables/main.c')
 transfer_source = files('tables/transfer.c')

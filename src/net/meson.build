@@ -1,9 +1,6 @@
-# These need libcurl and libarchive, and so go into tacho-tables alone.
-transfer_sources = files(
-  'tables/fetch.c',
-  'tables/pack.c',
-  'tables/stage.c',
-)
+# These need libcurl and libarchive, and so stay out of the ordinary tacho.
+pack_sources = files('tables/pack.c', 'tables/stage.c')
+transfer_sources = pack_sources + files('tables/fetch.c')
 
 command_sources += files(
   'server/address.c',

@@ -6,6 +6,11 @@
 
 DEFINE_RELEASE(void, dlclose)
 
+const struct debuginfod_absence debuginfod_absence = {
+	"libdebuginfod.so.1 is not installed",
+	"install libdebuginfod1 or elfutils-debuginfod-client",
+};
+
 int debuginfod_open(enum debuginfod_kind kind, const struct build_id *id)
 {
 	/* Loaded on request, since it brings libcurl, which would slow every start. */

@@ -13,3 +13,9 @@ enum debuginfod_kind {
 
 /* A descriptor of the file in the user's cache, or a negative errno. */
 int debuginfod_open(enum debuginfod_kind kind, const struct build_id *id);
+
+/* What to say when that gives -ELIBACC. The static executable has its own of both. */
+extern const struct debuginfod_absence {
+	const char *cause;
+	const char *remedy;
+} debuginfod_absence;

@@ -1,6 +1,7 @@
 /* Why a binary has no names or no lines, and what the user can do. */
 #include "base/text.h"
 #include "symbol/binary.h"
+#include "symbol/debuginfod.h"
 
 #define BRING_THE_FILES                                                                            \
 	"run 'tacho pack' on the machine that made the recording, or copy its files into a "       \
@@ -152,9 +153,8 @@ static void add_store_notes(const struct symbols *store, struct result *result)
 		result_note(result, "some of the files packed with the recording cannot be read",
 			    "that part of the recording is damaged", "copy it or pack it again");
 	if (store->debuginfod_missing)
-		result_note(result, "nothing was fetched from debuginfod",
-			    "libdebuginfod.so.1 is not installed",
-			    "install libdebuginfod1 or elfutils-debuginfod-client");
+		result_note(result, "nothing was fetched from debuginfod", debuginfod_absence.cause,
+			    debuginfod_absence.remedy);
 	else if (store->options.debuginfod && !(getenv("DEBUGINFOD_URLS") ?: "")[0])
 		result_note(result, "nothing was fetched from debuginfod",
 			    "DEBUGINFOD_URLS names no server",

@@ -2,10 +2,13 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
 from support.samples import disassemble
+from support.static import assert_static
+from support.tables import SKYLAKE, intel_tree
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +17,16 @@ def plain(guest):
 
 
 @pytest.fixture(scope="module")
-def boot(guest, plain):
+def static_files(guest, session_dir):
+    """The static executable, a static workload and a pack of tables, for a root of their own."""
+    directory = session_dir / "static-arm64"
+    return [shutil.make_archive(directory / "tables", "gztar", intel_tree(directory / "tree")),
+            shutil.copy(guest.built("static/tacho"), directory / "tacho-static"),
+            guest.program("two_loops.c", "-static")]
+
+
+@pytest.fixture(scope="module")
+def boot(guest, plain, static_files):
     capstone = next(guest.built("sysroot").glob("usr/lib/*/libcapstone.so.[0-9]"))
     return guest.boot({
         "record": "tacho record -o /tmp/perf.data plain 2000000",
@@ -30,7 +42,22 @@ def boot(guest, plain):
             grep -m1 ' t [a-z].*\[virtio' /proc/kallsyms | tee /tmp/line
             cut -d' ' -f1 /tmp/line | symbolize --names-only '[kernel]'""",
         "top": "tacho top --format json -o $JSON plain 2000000",
-    }, files=[plain, capstone, guest.built("tests/symbol/symbolize")])
+        "static": f"""
+            mkdir -p /bare/proc /bare/sys
+            cp tacho-static two_loops tables.tar.gz /bare
+            mount -t proc proc /bare/proc
+            mount -t sysfs sys /bare/sys
+            bare() {{ HOME=/ chroot /bare /tacho-static "$@"; }}
+            bare stat -e instructions:u --format json -o stat.json /two_loops 20
+            bare diagnose --format json -o diagnose.json /two_loops 20
+            bare record -g /two_loops 20
+            bare annotate --format json -o annotate.json first
+            bare tables install tables.tar.gz
+            bare tables --cpu-id {SKYLAKE}
+            cp /bare/*.json /out/steps
+            LD_LIBRARY_PATH=/job tacho annotate -i /bare/perf.data --symfs /bare \\
+                --format json -o $JSON first""",
+    }, files=[plain, capstone, guest.built("tests/symbol/symbolize"), *static_files])
 
 
 def texts(function):
@@ -74,3 +101,15 @@ def test_packs_read_the_same_on_this_machine(boot, tacho):
 
 def test_top(boot):
     assert boot.json("top")["profile"][0]["symbol"] == "hidden"
+
+
+def test_the_static_executable_works_in_an_empty_root(boot, guest):
+    assert_static(guest.built("static/tacho"), "AArch64")
+    assert re.search(r"^ +intel +V9", boot.step("static").stdout, re.M)
+    stat, diagnose, annotate = (json.loads((boot.out / f"steps/{name}.json").read_text())
+                                for name in ("stat", "diagnose", "annotate"))
+    # Each of the 20 million turns adds or subtracts, and branches; it may also compare.
+    assert 40e6 <= stat["counters"][0]["value"] <= 61e6
+    assert "first" in json.dumps(diagnose["code"])
+    assert texts(annotate["functions"][0]) == texts(boot.json("static")["functions"][0])
+    assert texts(annotate["functions"][0])[-1] == "ret"

@@ -1,5 +1,3 @@
-#include <limits.h>
-
 #include "base/error.h"
 #include "base/nearest.h"
 #include "cli/command.h"
@@ -49,24 +47,6 @@ static int show(const struct arguments *arguments)
 	return input_show_result(result, &arguments->output, NULL);
 }
 
-/* It returns only if it fails. */
-static int run_transfer(const struct option_texts *words, struct tacho_error *err)
-{
-	auto_free char *self = realpath("/proc/self/exe", NULL);
-	char path[PATH_MAX];
-
-	if (!self)
-		return error_errno(err, "cannot tell where tacho is installed");
-	snprintf(path, sizeof(path), "%.*s" TRANSFER_PROGRAM, (int)(text_basename(self) - self),
-		 self);
-	execv(path, (char *const *)words->at);
-
-	int status = error_errno(err, "cannot run %s", path);
-
-	error_remedy(err, "it is built with tacho where libcurl and libarchive are installed");
-	return status;
-}
-
 /* A pack is installed whole, unless a CPU is named. */
 static int choose_cpu(const struct arguments *arguments, const char *verb, char id[CPU_ID_SIZE],
 		      struct tacho_error *err)
@@ -103,10 +83,9 @@ static int transfer(const struct arguments *arguments, const char *verb, char **
 		status = status ?: vec_push(&line, *word);
 	if (text_equal(verb, "pack") && !files[0])
 		status = status ?: vec_push(&line, arguments->output.path ?: USUAL_PACK);
-	if (status < 0 || vec_push(&line, NULL) < 0)
-		error_describe(&err, ENOMEM, "out of memory");
-	else
-		run_transfer(&line, &err);
+	if (status == 0 && vec_push(&line, NULL) == 0)
+		return transfer_hand_over((int)line.len - 1, (char **)line.at);
+	error_describe(&err, ENOMEM, "out of memory");
 	return fail(&err);
 }
 

@@ -1,7 +1,4 @@
-/* The main() of tacho-tables. */
 #include "cli/tables/transfer.h"
-
-#include <locale.h>
 
 #include "base/error.h"
 #include "base/figure.h"
@@ -76,14 +73,13 @@ static int bring_in(bool fetch, const char *cpu_id, char *const *places, struct 
 	return min_of(files, 0);
 }
 
-int main(int argc, char **argv)
+int transfer_run(int argc, char **argv)
 {
 	static char *const upstreams[] = { INTEL_UPSTREAM, LINUX_UPSTREAM, NULL };
 	bool fetch = argc > 2 && text_equal(argv[1], "fetch");
 	struct tacho_error err;
 	int status;
 
-	setlocale(LC_CTYPE, "C.UTF-8");
 	if (!fetch &&
 	    (argc < 4 || !(text_equal(argv[1], "pack") || text_equal(argv[1], "install")))) {
 		error_describe(&err, EINVAL, "this program is a part of 'tacho tables'");

@@ -12,3 +12,7 @@
 
 #define TRANSFER_PROGRAM "tacho-tables"
 #define TRANSFER_ALL_CPUS "all"
+
+/* Each takes such a command line and gives an exit status. The first becomes that program. */
+int transfer_hand_over(int argc, char **argv);
+int transfer_run(int argc, char **argv);
