@@ -198,6 +198,7 @@ static int take_from_ring(void *context, const struct record *record, struct tac
 		off_cpu_end_wait(&capture->off_cpu, record->task.tid);
 	if (record->kind != RECORD_SAMPLE || !record->sample.user_stack.size)
 		return put_in_order(capture, record, err);
+	refiner_foresee(&capture->refiner, record);
 	encode_trimmed(out, record, sample_stack_copy(&record->sample));
 	return encoder_deliver(out, &capture->taken, &(struct record_sink){ put_in_order, capture },
 			       err);
@@ -237,6 +238,7 @@ int capture_drain(struct capture *capture, const struct record_sink *sink, struc
 		pause_ns = min_of(pause_ns, watch_poll(capture->watch));
 	if (capture->sampler.follows)
 		pause_ns = min_of(pause_ns, FOLLOW_INTERVAL_NS);
+	sampler_step_aside(&capture->sampler);
 	set_alarm(capture, pause_ns);
 	capture->refiner.sink = *sink;
 	quality_look(&capture->quality, &capture->sampler, false);

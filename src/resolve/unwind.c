@@ -284,29 +284,41 @@ static const struct architecture *find_architecture(const char *name)
 	return text_equal(name, "aarch64") || text_equal(name, "arm64") ? &arm64 : NULL;
 }
 
-static void take_registers(struct walk *walk, struct cursor *c, uint64_t mask)
+/* Sets the architecture, which may be NULL, and the registers. Gives their PERF_SAMPLE_REGS_ABI. */
+static uint64_t start_walk(struct walk *walk, const struct recording *recording,
+			   const struct record *record)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(walk->arch->sampled); i++)
+	const struct span *registers = &record->sample.user_registers;
+	struct cursor c = cursor_over(registers->bytes, registers->size, 0);
+	uint64_t mask = recording->events.at[record->event].attr.sample_regs_user;
+	uint64_t abi = cursor_u64(&c);
+
+	walk->arch = find_architecture(recording->architecture ?: "");
+	for (size_t i = 0; abi && walk->arch && i < ARRAY_SIZE(walk->arch->sampled); i++)
 		if (mask >> i & 1)
-			set(&walk->now, walk->arch->sampled[i], cursor_u64(c));
+			set(&walk->now, walk->arch->sampled[i], cursor_u64(&c));
+	return abi;
+}
+
+uint64_t unwind_stack_pointer(const struct unwinder *unwinder, const struct record *record)
+{
+	struct walk walk = { 0 };
+
+	start_walk(&walk, unwinder->recording, record);
+	return walk.arch ? walk.now.value[walk.arch->sp] : 0;
 }
 
 void unwind_sample(struct unwinder *unwinder, const struct record *record, const struct maps *maps,
 		   struct call_stack *stack)
 {
-	const struct recording *recording = unwinder->recording;
-	const struct span *registers = &record->sample.user_registers;
-	struct cursor c = cursor_over(registers->bytes, registers->size, 0);
 	struct span copy = sample_stack_copy(&record->sample);
-	struct walk walk = { find_architecture(recording->architecture ?: ""), &unwinder->rules,
-			     maps, .end = UNWIND_NO_RULES };
-	uint64_t abi = cursor_u64(&c);
+	struct walk walk = { .rules = &unwinder->rules, .maps = maps, .end = UNWIND_NO_RULES };
+	uint64_t abi = start_walk(&walk, unwinder->recording, record);
 
 	stack->depth = 0;
 	stack->end = !abi && record_in_kernel(record) ? UNWIND_WHOLE : UNWIND_NO_RULES;
-	if (!walk.arch || abi == PERF_SAMPLE_REGS_ABI_NONE)
+	if (!walk.arch)
 		return;
-	take_registers(&walk, &c, recording->events.at[record->event].attr.sample_regs_user);
 	if (!knows(&walk.now, walk.arch->pc))
 		return;
 	/* In the middle of an exec, the registers are those of a program that has gone. */

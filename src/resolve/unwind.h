@@ -48,5 +48,8 @@ struct unwinder {
 void unwind_sample(struct unwinder *unwinder, const struct record *record, const struct maps *maps,
 		   struct call_stack *stack);
 
+/* Where the copy of such a sample starts; 0 if that is unknown. */
+uint64_t unwind_stack_pointer(const struct unwinder *unwinder, const struct record *record);
+
 /* Call it before the maps' binaries are freed. */
 void unwinder_free(struct unwinder *unwinder);

@@ -14,6 +14,11 @@ struct ring {
 int ring_map(struct ring *ring, int fd, size_t size);
 void ring_unmap(struct ring *ring);
 
+static inline bool ring_is_empty(const struct ring *ring)
+{
+	return __atomic_load_n(&ring->page->data_head, __ATOMIC_RELAXED) == ring->page->data_tail;
+}
+
 /* Gives @sink the records that are waiting, in the order they were written. */
 int ring_drain(struct ring *ring, const struct recording *recording, const struct record_sink *sink,
 	       struct tacho_error *err);

@@ -9,14 +9,6 @@
 #define GOOD_STACKS_PERCENT 95
 #define TELLING_STACKS 50
 
-/* A copy that fails may end this far before the page that is missing. */
-#define COPY_STRIDE 128
-
-/* Until a hole in a stack is noticed, its samples are cut short. Most come early, or together. */
-#define HASTE_NS (30 * NS_PER_MS)
-#define HASTY_GAP_NS (NS_PER_MS / 2)
-#define USUAL_GAP_NS (10 * NS_PER_MS)
-
 static bool unwinds(const struct sampled_event *event)
 {
 	return (event->used.attr.sample_type & PERF_SAMPLE_STACK_USER) &&
@@ -51,7 +43,7 @@ int refiner_open(struct refiner *refiner, const struct sampler *sampler,
 	bool any_group = false, any_unwinds = false;
 
 	refiner->sampler = sampler;
-	refiner->filled_ns = clock_now_ns();
+	refiner->holes.filled_ns = clock_now_ns();
 	refiner->taken = refiner->unwinder.recording = taken;
 	vec_for_each(event, &sampler->events) {
 		any_group |= attr_reads_counts(&event->used.attr);
@@ -116,32 +108,22 @@ static const struct maps *maps_of(const struct refiner *refiner, const struct re
 	return tasks_maps(&refiner->resolver.tasks, record->task.pid) ?: &none;
 }
 
-/*
- * The kernel's copy ends at the first page that is not mapped in, such as the untouched middle of a
- * large frame. Reading it maps the zero page there, so that the next copies are whole.
- */
-static void fill_hole(struct refiner *refiner, const struct record *record, uint64_t copy_end)
+void refiner_foresee(struct refiner *refiner, const struct record *record)
 {
-	struct task_id id = { record->task.pid, record->task.tid };
-	uint64_t page = (uint64_t)getpagesize();
-	uint64_t address = copy_end + -copy_end % page;
-	uint8_t byte;
+	const struct record_sample *sample = &record->sample;
+	size_t copied = sample_stack_copy(sample).size;
 
-	if (address - copy_end > COPY_STRIDE ||
-	    (address == refiner->filled_hole && clock_now_ns() - refiner->filled_ns < HASTE_NS))
-		return;
-	refiner->filled_hole = address;
-	refiner->filled_ns = clock_now_ns();
-	for (uint64_t at = 0;
-	     at < CAPTURE_STACK_LIMIT && task_copy_memory(id, address + at, &byte, 1);)
-		at += page;
+	if (copied && copied + 2 * WORD < sample->user_stack.size &&
+	    unwinds(&refiner->sampler->events.at[record->event]))
+		holes_suspect(&refiner->holes, record->task,
+			      unwind_stack_pointer(&refiner->unwinder, record) + copied);
 }
 
 uint64_t refiner_patience_ns(const struct refiner *refiner)
 {
 	if (!refiner->unwinds_samples || refiner->sampler->traces)
 		return UINT64_MAX;
-	return clock_now_ns() - refiner->filled_ns < HASTE_NS ? HASTY_GAP_NS : USUAL_GAP_NS;
+	return holes_patience_ns(&refiner->holes);
 }
 
 static void extend_chain(struct refiner *refiner, const struct record *record)
@@ -154,7 +136,7 @@ static void extend_chain(struct refiner *refiner, const struct record *record)
 	if (refiner->sampler->events.at[record->event].role == EVENT_SAMPLED)
 		refiner->ends[stack.end]++;
 	if (stack.end == UNWIND_STACK_ENDS && !refiner->sampler->traces)
-		fill_hole(refiner, record, stack.copy_end);
+		holes_fill(&refiner->holes, record->task, stack.copy_end);
 	out->bytes.len = 0;
 	encode_u64(out, kernel->size / WORD - 1 + (stack.depth ? 1 + stack.depth : 0));
 	encode_bytes(out, (const char *)kernel->bytes + WORD, kernel->size - WORD);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "capture/sampling/holes.h"
 #include "capture/sampling/sampler.h"
 #include "resolve/resolver.h"
 #include "resolve/unwind.h"
@@ -21,10 +22,9 @@ struct refiner {
 	struct resolver resolver; /* it has a store of symbols only if stacks are unwound */
 	struct unwinder unwinder;
 	struct data_names locks;
-	bool unwinds_samples; /* of the kernel or ptrace */
-	uint64_t filled_hole; /* the address of the latest */
-	uint64_t filled_ns;
+	bool unwinds_samples;	    /* of the kernel or ptrace */
 	uint64_t ends[UNWIND_ENDS]; /* of their stacks */
+	struct holes holes;
 
 	struct map last_counts; /* by id and thread */
 	uint64_t *totals;	/* by event */
@@ -38,6 +38,9 @@ int refiner_open(struct refiner *refiner, const struct sampler *sampler,
 
 /* It takes the records of @taken in order of time. */
 struct record_sink refiner_sink(struct refiner *refiner);
+
+/* Shows it a sample with a stack as the kernel wrote it, a round or more before its turn. */
+void refiner_foresee(struct refiner *refiner, const struct record *record);
 
 /* How soon the rings should be drained again for the sake of whole stacks; or UINT64_MAX. */
 uint64_t refiner_patience_ns(const struct refiner *refiner);

@@ -37,6 +37,7 @@ struct sampler_cpu {
 	struct sampler_descriptors descriptors; /* all write to the first one's ring */
 	size_t polled;				/* which of them */
 	struct ring ring;
+	uint64_t busy_ns; /* when its ring was last seen to hold records */
 };
 
 /* All zeroes is a closed one. */
@@ -48,6 +49,7 @@ struct sampler {
 	struct VEC_OF(struct sampler_cpu) cpus;
 	size_t descriptors_wanted;
 	bool out_of_descriptors;
+	uint64_t moved_ns; /* when tacho last tried to step aside */
 
 	/* Why it last failed to open an event, and which. */
 	struct tacho_error refusal;
@@ -98,6 +100,9 @@ void sampler_enable(const struct sampler *sampler, bool enable);
 
 /* Fills one of @polls for each CPU, leaving tasks that have ended: they are ready for ever. */
 void sampler_update_polls(struct sampler *sampler, struct pollfd *polls);
+
+/* Call it before the rings are drained. Moves tacho off a CPU that the target is using. */
+void sampler_step_aside(struct sampler *sampler);
 
 struct sampler_counts {
 	uint64_t running_ns; /* how long the target was on a CPU */
