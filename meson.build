@@ -60,6 +60,7 @@ endif
 embed = find_program('scripts/embed')
 subdir('models')
 if with_command
+  subdir('completion')
   subdir('web')
 endif
 subdir('src')
@@ -110,6 +111,7 @@ executable(
 )
 
 subdir('static')
+subdir('man/commands')
 subdir('deploy')
 subdir('docs')
 subdir('examples')

@@ -20,7 +20,7 @@ if not with_command
   subdir_done()
 endif
 
-command_sources = [web_source]
+command_sources = [completion_source, web_source]
 subdir('target')
 subdir('stream')
 subdir('isa')

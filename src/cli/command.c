@@ -45,6 +45,23 @@ static void print_lines(struct screen *screen, const char *title, const char *pr
 	}
 }
 
+const char *command_word(const struct command *command)
+{
+	const char *space = strrchr(command->name, ' ');
+
+	return space ? space + 1 : command->name;
+}
+
+void command_print_list(const struct command *const *list, struct screen *screen)
+{
+	screen_heading(screen, "Commands");
+	for (; *list; list++) {
+		screen_space(screen, 2);
+		screen_cell(screen, STYLE_STRONG, FIT_LEFT, 12, command_word(*list));
+		screen_wrap(screen, STYLE_PLAIN, screen->column, (*list)->summary);
+	}
+}
+
 void command_print_help(const struct command *command)
 {
 	struct screen screen = screen_open(stdout);
@@ -54,8 +71,19 @@ void command_print_help(const struct command *command)
 	screen_printf(&screen, STYLE_STRONG, "tacho %s: ", command->name);
 	screen_wrap(&screen, STYLE_PLAIN, 2, command->summary);
 	print_lines(&screen, "Usage", prefix, command->usage);
+	if (command->subcommands)
+		command_print_list(command->subcommands, &screen);
 	options_print_help(command->groups, &screen);
 	print_lines(&screen, "Examples", "", command->examples);
+}
+
+/* The sub-command that @word names, or else @command. */
+static const struct command *help_topic(const struct command *command, const char *word)
+{
+	for (const struct command *const *each = command->subcommands; each && *each; each++)
+		if (text_equal(word, command_word(*each)))
+			return *each;
+	return command;
 }
 
 int command_run(const struct command *command, int argc, char **argv)
@@ -69,13 +97,17 @@ int command_run(const struct command *command, int argc, char **argv)
 		return fail(&err);
 	}
 
+	const struct command *topic = help_topic(command, argv[1] ?: "");
+
+	argv[0] = (char *)topic->name; /* which messages cite */
+
 	int first_word =
 		options_parse(command->groups, arguments, argc, argv, command->runs_command, &err);
 
 	if (first_word < 0)
 		exit_status = fail_usage(&err);
 	else if (first_word == OPTIONS_WANT_HELP)
-		command_print_help(command);
+		command_print_help(topic);
 	else
 		exit_status = command->run(arguments, argv + first_word);
 	options_free(command->groups, arguments);

@@ -18,8 +18,11 @@ struct command {
 	size_t arguments_size; /* the struct that the options fill, which starts zeroed */
 	bool runs_command;     /* options end at the first other word */
 	/* @words are the arguments after the options, ending in NULL. Gives the exit status. */
-	int (*run)(void *arguments, char **words);
+	int (*run)(void *arguments, char **words); /* NULL if the command above it does the work */
 };
+
+/* The last word of its name. */
+const char *command_word(const struct command *command);
 
 /* Each prints the message and the remedy to standard error, and gives the exit status. */
 int fail_usage(const struct tacho_error *err);
@@ -29,3 +32,6 @@ int fail(const struct tacho_error *err);
 int command_run(const struct command *command, int argc, char **argv);
 
 void command_print_help(const struct command *command);
+
+/* A section with the summary of each command of @list, which ends in NULL. */
+void command_print_list(const struct command *const *list, struct screen *screen);

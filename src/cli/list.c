@@ -41,7 +41,7 @@ const struct command list_command = {
 		    "tacho list tlb miss\n"
 		    "tacho list metrics bandwidth\n"
 		    "tacho list 'sched:*'\n"
-		    "tacho list software|hardware|portable|pmu|tracepoint",
+		    "tacho list software    # or hardware, portable, pmu, tracepoint",
 	.groups = groups,
 	.arguments_size = sizeof(struct arguments),
 	.run = run,

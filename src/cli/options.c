@@ -13,10 +13,6 @@
 #define HELP_COLUMN 26
 #define LONGEST_SECONDS 1e9
 
-#define for_each_option(group, spec, groups)                                                       \
-	for (const struct option_group *(group) = groups; (group)->title; (group)++)               \
-		for (const struct option_spec *(spec) = (group)->options; (spec)->name; (spec)++)
-
 int option_flag(void *field, const char *text, struct tacho_error *err)
 {
 	*(bool *)field = true;
@@ -94,11 +90,6 @@ struct parser {
 	size_t count;
 };
 
-static bool argument_is_optional(const struct option_spec *spec)
-{
-	return spec->argument && spec->argument[0] == '[';
-}
-
 static void *field_of(const struct option_group *group, const struct option_spec *spec,
 		      void *arguments)
 {
@@ -107,7 +98,7 @@ static void *field_of(const struct option_group *group, const struct option_spec
 
 static void add_option(struct parser *parser, const struct option_spec *spec, void *field)
 {
-	int colons = (spec->argument != NULL) + argument_is_optional(spec);
+	int colons = (spec->argument != NULL) + option_argument_is_optional(spec);
 	int value = spec->letter ? spec->letter : FIRST_LONG_ONLY + (int)parser->count;
 	size_t used = strlen(parser->letters);
 
@@ -216,7 +207,7 @@ static void print_option(struct screen *screen, const struct option_spec *spec)
 		screen_printf(screen, STYLE_STRONG, "-%c,", spec->letter);
 	screen_move_to(screen, 6);
 	screen_printf(screen, STYLE_STRONG, "--%s", spec->name);
-	screen_space(screen, !argument_is_optional(spec));
+	screen_space(screen, !option_argument_is_optional(spec));
 	screen_text(screen, STYLE_PLAIN, spec->argument);
 	if (screen->column + 2 > HELP_COLUMN)
 		screen_end_line(screen);

@@ -1,4 +1,4 @@
-/* Command-line options. One table per command feeds parsing and help. */
+/* Command-line options. One table per command feeds parsing, help, manual and completion. */
 #pragma once
 
 #include <stdbool.h>
@@ -24,6 +24,15 @@ struct option_group {
 	const struct option_spec *options;
 	size_t offset;
 };
+
+#define for_each_option(group, spec, groups)                                                       \
+	for (const struct option_group *(group) = groups; (group)->title; (group)++)               \
+		for (const struct option_spec *(spec) = (group)->options; (spec)->name; (spec)++)
+
+static inline bool option_argument_is_optional(const struct option_spec *spec)
+{
+	return spec->argument && spec->argument[0] == '[';
+}
 
 struct option_texts VEC_OF(const char *);
 

@@ -27,6 +27,7 @@ static int option_smt(void *field, const char *text, struct tacho_error *err)
 			"read Intel's or Linux's tables from DIR"                                  \
 	}
 
+const struct option_spec table_cpu_option_specs[] = { CPU_ID_OPTION, { 0 } };
 const struct option_spec table_source_option_specs[] = { CPU_ID_OPTION, TABLES_OPTION, { 0 } };
 
 const struct option_spec table_option_specs[] = {

@@ -9,3 +9,4 @@ extern const struct option_spec table_option_specs[];
 
 /* The same with --cpu-id and --tables only, for a command that evaluates no formula. */
 extern const struct option_spec table_source_option_specs[];
+extern const struct option_spec table_cpu_option_specs[]; /* --cpu-id alone */

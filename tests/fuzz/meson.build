@@ -1,6 +1,7 @@
 # Each name is a fuzz target, built from NAME.c as fuzz-NAME.
 fuzz_targets = [
   'accesses',
+  'completion',
   'data_types',
   'elf',
   'events',

@@ -27,9 +27,9 @@ class Terminal:
     def send(self, keys):
         os.write(self._master, keys.encode())
 
-    def expect(self, text):
+    def expect(self, text, since=0):
         deadline = time.monotonic() + process.TIMEOUT
-        while text not in self.output:
+        while text not in self.output[since:]:
             assert self._receive(deadline), f"{text!r} is not in\n{self.output}"
 
     def finish(self, status=0):

@@ -1,8 +1,6 @@
 /* "tacho mem": hands over to one of its questions. */
 #include "base/error.h"
-#include "base/nearest.h"
-#include "base/text.h"
-#include "cli/command.h"
+#include "cli/help/commands.h"
 
 extern const struct command mem_misses_command;
 extern const struct command mem_numa_command;
@@ -18,35 +16,26 @@ static const struct command *const questions[] = {
 
 static int run(void *unused, char **words)
 {
-	struct nearest nearest = { .typed = words[0] ?: "" };
 	struct tacho_error err;
 	int count = 0;
 
+	if (!words[0]) {
+		error_describe(&err, EINVAL, "mem needs a second word, as in 'tacho mem sharing'");
+		error_remedy(&err, "'tacho mem --help' lists them");
+		return fail_usage(&err);
+	}
 	while (words[count])
 		count++;
-	for (size_t i = 0; count && questions[i]; i++) {
-		const char *word = text_after(questions[i]->name, "mem ");
 
-		if (text_equal(word, words[0]))
-			return command_run(questions[i], count, words);
-		nearest_offer(&nearest, word);
-	}
-	if (count)
-		error_describe(&err, EINVAL, "unknown command 'mem %s'", words[0]);
-	else
-		error_describe(&err, EINVAL, "mem needs a second word, as in 'tacho mem sharing'");
-	nearest_remedy(&nearest, "mem ", "'tacho mem --help' lists them", &err);
-	return fail_usage(&err);
+	const struct command *question = commands_find(questions, words[0], &err);
+
+	return question ? command_run(question, count, words) : fail_usage(&err);
 }
 
 const struct command mem_command = {
 	.name = "mem",
 	.summary = "which data, in which cache or node?",
-	.usage = "stat ...      what are the hit rates and the memory bandwidth?\n"
-		 "sharing ...   which cache lines do threads fight over?\n"
-		 "misses ...    which code and data miss the caches?\n"
-		 "numa ...      who reaches into another node's memory?\n"
-		 "record ...    keeps the accesses in a file, for -i",
+	.usage = "COMMAND [OPTIONS]",
 	.examples = "tacho mem sharing -- ./program\n"
 		    "tacho mem numa --help",
 	.groups = (const struct option_group[]){ { NULL } },

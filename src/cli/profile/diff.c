@@ -34,7 +34,7 @@ static const struct option_spec diff_option_specs[] = {
 	{ "fail-above", 0, "PERCENT", option_limit, AT(fail_above),
 	  "exit with 1 if a cost grew by more than PERCENT, and more than noise" },
 	{ "sort", 's', "KEYS", option_keys, AT(keys),
-	  "match recordings by these keys of 'tacho report' (default symbol)" },
+	  "match recordings by symbol (the default), comm, dso, srcline, srcfile or wait" },
 	{ "rows", 0, "N", option_rows, AT(rows),
 	  "rows of text for each ranking, or all (default 12)" },
 	{ NULL },

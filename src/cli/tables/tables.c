@@ -18,8 +18,12 @@ struct arguments {
 	struct output_options output;
 };
 
-static const struct option_spec transfer_options[] = {
-	{ "all", 'a', NULL, option_flag, AT(all), "fetch or pack the tables of every CPU" },
+static const struct option_spec all_options[] = {
+	{ "all", 'a', NULL, option_flag, AT(all), "the tables of every CPU" },
+	{ NULL },
+};
+
+static const struct option_spec mirror_options[] = {
 	{ "mirror", 0, "URL", option_texts, AT(mirrors),
 	  "fetch from a copy of Intel's perfmon, or from an archive of tables; may be repeated" },
 	{ NULL },
@@ -27,8 +31,29 @@ static const struct option_spec transfer_options[] = {
 
 static const struct option_group groups[] = {
 	{ "Which tables", table_source_option_specs, AT(tables) },
-	{ "Which tables", transfer_options, 0 },
+	{ "Which tables", all_options, 0 },
+	{ "Which tables", mirror_options, 0 },
 	{ "Output", output_option_specs, AT(output) },
+	{ NULL },
+};
+
+/* Those of them that each action takes, for its help. */
+static const struct option_group show_groups[] = {
+	{ "Which tables", table_source_option_specs, AT(tables) },
+	{ "Output", output_option_specs, AT(output) },
+	{ NULL },
+};
+
+static const struct option_group fetch_groups[] = {
+	{ "Which tables", table_cpu_option_specs, AT(tables) },
+	{ "Which tables", all_options, 0 },
+	{ "Which tables", mirror_options, 0 },
+	{ NULL },
+};
+
+static const struct option_group pack_groups[] = {
+	{ "Which tables", table_cpu_option_specs, AT(tables) },
+	{ "Which tables", all_options, 0 },
 	{ NULL },
 };
 
@@ -140,6 +165,39 @@ static int run(void *parsed, char **words)
 	return fail_usage(&err);
 }
 
+static const struct command *const actions[] = {
+	&(const struct command){
+		.name = "tables show",
+		.summary = "which tables are here, and are they sound? The default",
+		.usage = "[OPTIONS]",
+		.examples = "tacho tables show --cpu-id GenuineIntel-6-97",
+		.groups = show_groups,
+	},
+	&(const struct command){
+		.name = "tables fetch",
+		.summary = "downloads the vendors' tables into the cache",
+		.usage = "[--cpu-id ID | --all] [--mirror URL]",
+		.examples = "tacho tables fetch\n"
+			    "tacho tables fetch --cpu-id GenuineIntel-6-8F",
+		.groups = fetch_groups,
+	},
+	&(const struct command){
+		.name = "tables pack",
+		.summary = "writes the cache's tables to one file, for a machine without a network",
+		.usage = "[--cpu-id ID | --all] [FILE]",
+		.examples = "tacho tables pack --cpu-id GenuineIntel-6-8F",
+		.groups = pack_groups,
+	},
+	&(const struct command){
+		.name = "tables install",
+		.summary = "copies tables from a pack, an archive or a directory into the cache",
+		.usage = "[--cpu-id ID] FILE | DIR",
+		.examples = "tacho tables install " USUAL_PACK,
+		.groups = pack_groups,
+	},
+	NULL,
+};
+
 const struct command tables_command = {
 	.name = "tables",
 	.summary = "which of the vendors' events and metrics are here, and how do I get more?",
@@ -152,6 +210,7 @@ const struct command tables_command = {
 		    "tacho tables pack --cpu-id GenuineIntel-6-8F\n"
 		    "tacho tables install " USUAL_PACK "           # on the server",
 	.groups = groups,
+	.subcommands = actions,
 	.arguments_size = sizeof(struct arguments),
 	.run = run,
 };

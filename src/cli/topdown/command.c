@@ -35,7 +35,7 @@ static const struct option_spec source_options[] = {
 static const struct option_spec method_options[] = {
 	{ "level", 'l', "N", option_level, AT(analysis.level),
 	  "go down to level N (2; with -i, as deep as the counts allow)" },
-	{ "nodes", 0, "LIST", option_text, AT(analysis.nodes),
+	{ "nodes", 0, "NODES", option_text, AT(analysis.nodes),
 	  "add or remove nodes: +Memory_Bound*/3,-Retiring; with ! first, only these" },
 	{ "drilldown", 0, NULL, option_flag, AT(drilldown),
 	  "run again for each level below the bottleneck" },

@@ -1,0 +1,8 @@
+*0*
+	Success.
+
+*2*
+	A usage error.
+
+*125*
+	tacho failed.

@@ -1,0 +1,2 @@
+_~/.cache/tacho/tables_
+	The vendors' tables of events and metrics, from *tacho-tables-fetch*(1).

@@ -1,0 +1,2 @@
+_perf.data_
+	The recording, unless another is named.
