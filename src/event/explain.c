@@ -131,15 +131,44 @@ static void explain_unsupported(const struct event *event, int code, struct tach
 	}
 }
 
+int event_explain_old_kernel(const char *version, int status, struct tacho_error *err)
+{
+	error_describe(err, -status, "this way of sampling needs Linux %s or later", version);
+	error_remedy(err, "use a newer kernel; on this one, 'tacho stat' can still count");
+	return status;
+}
+
+/* The version of Linux that brought the latest of these attributes, or NULL. It clears them. */
+static const char *drop_late_attributes(struct perf_event_attr *attr)
+{
+	const char *version = NULL;
+
+	if (attr->sample_max_stack)
+		version = "4.8";
+	else if (attr->context_switch)
+		version = "4.3";
+	else if (attr->use_clockid)
+		version = "4.1";
+	else if (attr->sample_type & PERF_SAMPLE_IDENTIFIER)
+		version = "3.12";
+	attr->sample_max_stack = attr->context_switch = attr->use_clockid = attr->clockid = 0;
+	attr->sample_type &= ~(uint64_t)PERF_SAMPLE_IDENTIFIER;
+	return version;
+}
+
 static void explain_invalid(const struct event *event, const struct event_place *place, int code,
 			    struct tacho_error *err)
 {
 	const struct perf_event_attr *attr = &event->attr;
 	struct event_place alone = { place->tid, place->cpu, -1, place->flags };
+	struct event plain = *event;
+	const char *version = drop_late_attributes(&plain.attr);
 
 	if (place->group_fd >= 0 && event_try(*event, &alone) == 0) {
 		error_describe(err, code, "the PMU cannot count all of the group at once");
 		error_remedy(err, "split the group, or leave its braces out");
+	} else if (version && event_try(plain, &alone) == 0) {
+		event_explain_old_kernel(version, -code, err);
 	} else if (explain_driver(event, place, code, err)) {
 		return;
 	} else if (event->pmu && event->pmu->shared && place->tid != -1) {

@@ -37,3 +37,6 @@ int event_explain(const struct event *event, const struct event_place *place, in
 
 /* Explains -EMFILE to a caller that needs @needed descriptors for its events, and gives it back. */
 int event_explain_descriptors(size_t needed, struct tacho_error *err);
+
+/* Describes @status, which it gives back, as a kernel older than @version. */
+int event_explain_old_kernel(const char *version, int status, struct tacho_error *err);

@@ -216,6 +216,8 @@ int sampler_connect(const struct sampler_cpu *cpu, struct sampler_descriptor des
 	uint64_t id = 0;
 	int status = kernel_ioctl(descriptor.fd, PERF_EVENT_IOC_ID, (unsigned long)&id);
 
+	if (status == -ENOTTY)
+		return event_explain_old_kernel("3.12", status, err);
 	if (status == 0 && descriptor.fd != owner)
 		status = kernel_ioctl(descriptor.fd, PERF_EVENT_IOC_SET_OUTPUT,
 				      (unsigned long)owner);
