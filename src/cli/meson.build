@@ -2,6 +2,8 @@ main_source = files('main.c')
 command_sources += files(
   'command.c',
   'diagnose/diagnose.c',
+  'diagnose/live.c',
+  'diagnose/report.c',
   'doctor.c',
   'help/commands.c',
   'help/complete.c',

@@ -150,3 +150,14 @@ int run_give_up(struct target *target, const struct tacho_error *err)
 	run_finish(target);
 	return exit_status;
 }
+
+bool run_has_begun(const struct target *target)
+{
+	return target && target_outcome(target)->started_ns &&
+	       !target_outcome(target)->launch_failed;
+}
+
+int run_abandon(struct target *target, const struct tacho_error *err)
+{
+	return run_has_begun(target) ? run_give_up(target, err) : run_fail(target, err);
+}

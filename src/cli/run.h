@@ -18,6 +18,12 @@ int run_fail(const struct target *target, const struct tacho_error *err);
 /* Fails a run that has begun. That takes nothing from the command, which runs on to its end. */
 int run_give_up(struct target *target, const struct tacho_error *err);
 
+/* @target may be NULL, as for the next. */
+bool run_has_begun(const struct target *target);
+
+/* run_give_up() if it has, and otherwise run_fail(). */
+int run_abandon(struct target *target, const struct tacho_error *err);
+
 /*
  * Fills the result's "run" object: "target" in words, whether that is a command that tacho
  * "launched", "elapsed_seconds", how it "ended", and a command's "exit_status" and "signal". Notes

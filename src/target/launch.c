@@ -27,11 +27,20 @@ _Noreturn static void exec_when_released(int gate, char **command, const struct 
 	_exit(STATUS_NOT_FOUND);
 }
 
+/* Each run reads the same from a file that is tacho's standard input. */
+static void rewind_input(void)
+{
+	static off_t start = -1;
+
+	start = start < 0 ? lseek(STDIN_FILENO, 0, SEEK_CUR) : lseek(STDIN_FILENO, start, SEEK_SET);
+}
+
 int launch_prepare(struct launch *launch, char **command, const struct signals *signals,
 		   struct tacho_error *err)
 {
 	int ends[2];
 
+	rewind_input();
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_errno(err, "cannot start %s", command[0]);
 

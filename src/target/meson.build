@@ -1,4 +1,5 @@
 command_sources += files(
+  'descendants.c',
   'launch.c',
   'signals.c',
   'sites.c',

@@ -13,10 +13,11 @@ import { codeView } from "./views/code.js";
 import { countersView } from "./views/counters.js";
 import { findingsView, notesView } from "./views/findings.js";
 import { flameView } from "./views/flame.js";
+import { baselineView, deeperView } from "./views/loop.js";
 import { latencyView, missesView } from "./views/misses.js";
 import { numaView } from "./views/numa.js";
 import { detailsView, plainViews } from "./views/plain.js";
-import { functionsView, linesView } from "./views/profile.js";
+import { areasView, functionsView, linesView } from "./views/profile.js";
 import { sharingView } from "./views/sharing.js";
 import { threadsView } from "./views/threads.js";
 import { timeView, waitsView } from "./views/time.js";
@@ -24,9 +25,9 @@ import { topdownView } from "./views/topdown.js";
 
 /** A view links only to those after it. */
 const VIEWS = [
-  findingsView, checksView, changesView, timeView, threadsView, waitsView, topdownView, sharingView,
-  flameView, functionsView, linesView, cachesView, missesView, latencyView, numaView, codeView,
-  countersView,
+  baselineView, findingsView, checksView, changesView, timeView, threadsView, waitsView,
+  topdownView, sharingView, flameView, areasView, functionsView, linesView, cachesView, missesView,
+  latencyView, numaView, codeView, countersView, deeperView,
 ];
 
 /**

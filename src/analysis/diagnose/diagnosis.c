@@ -1,5 +1,6 @@
 #include "analysis/diagnose/diagnosis.h"
 
+#include "analysis/diagnose/causes.h"
 #include "analysis/diagnose/faults.h"
 #include "analysis/diagnose/hot_spots.h"
 #include "analysis/diagnose/key_counts.h"
@@ -23,8 +24,7 @@ int diagnosis_open(struct target *target, const struct diagnosis_options *option
 	if (!diagnosis)
 		return error_no_memory(err);
 	diagnosis->target = target;
-	diagnosis->spots.with_stacks = options->with_stacks;
-	diagnosis->spots.with_code = options->with_code;
+	diagnosis->spots.options = *options;
 	topdown_aside_open(&diagnosis->topdown, target);
 
 	int status = watch_open(target, &diagnosis->watch, err);
@@ -77,7 +77,7 @@ static int analyse(struct diagnosis *diagnosis, struct result *result, struct ta
 				      time_percent(&split, time_computing(&split)), result, err);
 	if (status == 0)
 		status = hot_spots_find(&diagnosis->spots, &split, result, err);
-	table_sort_descending(result_table(result, "findings"), 1, "percent");
+	causes_merge(result);
 	return status;
 }
 

@@ -14,8 +14,9 @@ struct diagnosis;
 
 /* What the result holds beyond the usual. */
 struct diagnosis_options {
-	bool with_stacks; /* "call_trees" */
+	bool with_stacks; /* "call_trees", and the "path" of hot code */
 	bool with_code;	  /* "code": the source and instructions of the hottest functions */
+	bool debuginfod;  /* names and lines that have to be fetched */
 };
 
 /* @target must outlive it. */

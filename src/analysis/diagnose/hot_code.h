@@ -1,15 +1,26 @@
-/* What follows from the rows of "profile" and "lines" for an event that samples CPU time. */
+/* What follows from the samples of CPU time. */
 #pragma once
 
+#include "analysis/diagnose/hot_groups.h"
 #include "analysis/time/contention.h"
-#include "stream/recording.h"
 
-/* The CPU time that all the samples of @event stand for. */
-double hot_code_sampled_seconds(const struct time_split *split, const struct recorded_event *event);
+/* Of the working time. A finding that costs less may be added, in the hope that it merges. */
+#define HOT_CODE_LEAST_PERCENT 10
 
-struct lock_code hot_code_in_locks(const struct time_split *split,
-				   const struct recorded_event *event, const struct result *result);
+struct hot_code {
+	struct hot_groups groups;
+	const struct recorded_event *event;
+	const struct time_split *split;
+	bool whole_stacks;
+};
 
-/* Adds a finding for each of the few functions that cost much and that no other one explains. */
-void hot_code_add_findings(const struct time_split *split, const struct recorded_event *event,
-			   struct result *result);
+/* The CPU time that all the samples stand for. */
+double hot_code_sampled_seconds(const struct hot_code *code);
+
+struct lock_code hot_code_in_locks(const struct hot_code *code);
+
+/* Fills "areas": the share of each activity, and of the rest of each binary. */
+void hot_code_add_areas(const struct hot_code *code, struct result *result);
+
+/* Adds a finding for each costly group that no other finding explains. 0 or -ENOMEM. */
+int hot_code_add_findings(const struct hot_code *code, struct result *result);

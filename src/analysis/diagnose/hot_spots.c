@@ -1,11 +1,14 @@
 #include "analysis/diagnose/hot_spots.h"
 
 #include "analysis/diagnose/faults.h"
-#include "analysis/diagnose/hot_code.h"
 #include "analysis/diagnose/listings.h"
 #include "base/error.h"
 
 #define FAULT_EVENT "page-faults"
+
+/* Enough to get from most of a library's functions to their caller, and it costs next to nothing.
+ */
+#define STACK_TOP 1024
 
 /* Placing a wait reads debug information, which only the longest deserve. */
 #define PLACED_WAITS 8
@@ -15,11 +18,11 @@ int hot_spots_open(struct hot_spots *spots, struct target *target, struct watch 
 		   bool by_timer, struct tacho_error *err)
 {
 	bool precise = precise_plan_beside_time(&spots->precise);
-	enum call_graph stacks = spots->with_stacks ? CALL_GRAPH_UNWIND : CALL_GRAPH_NONE;
+	enum call_graph stacks = spots->options.with_stacks ? CALL_GRAPH_UNWIND : CALL_GRAPH_NONE;
 	/* The rates are not round, so that they keep step with nothing. */
 	const struct capture_request requests[] = {
 		{ by_timer ? "cpu-clock" : NULL, .frequency = 999, .default_rate = true,
-		  .call_graph = stacks, .registers = true, .stack_top = MEMORY_STACK_TOP,
+		  .call_graph = stacks, .registers = true, .stack_top = STACK_TOP,
 		  .data_maps = true, .off_cpu = true, .watch = watch },
 		{ FAULT_EVENT, .frequency = 499, .call_graph = stacks },
 		spots->precise.request,
@@ -37,9 +40,13 @@ int hot_spots_open(struct hot_spots *spots, struct target *target, struct watch 
 	spots->profile = profile_new(
 		recording,
 		&(struct profile_options){
-			.tree = spots->with_stacks ? PROFILE_TREE_OF_FUNCTIONS : PROFILE_NO_TREE,
-			.with_callers = spots->with_stacks,
-			.with_inlined = spots->with_stacks,
+			.tree = spots->options.with_stacks ? PROFILE_TREE_OF_FUNCTIONS :
+							     PROFILE_NO_TREE,
+			.keys = { 1,
+				  { PROFILE_COMM } }, /* a runtime's threads have telling names */
+			.with_callers = true,
+			.with_inlined = spots->options.with_stacks,
+			.symbols.debuginfod = spots->options.debuginfod,
 			.live = true,
 		});
 	if (!spots->profile)
@@ -122,8 +129,14 @@ int hot_spots_report(struct hot_spots *spots, struct time_split *split, struct r
 		status = profile_add_hottest(spots->profile, FAULT_EVENT, result, err);
 	profile_add_events(spots->profile, result);
 	capture_describe(spots->capture, result);
+	spots->code = (struct hot_code){ .event = time_event(spots),
+					 .split = split,
+					 .whole_stacks = spots->options.with_stacks };
+	if (hot_groups_find(&spots->code.groups, spots->profile) < 0)
+		return error_no_memory(err);
+	hot_code_add_areas(&spots->code, result);
 
-	struct lock_code lock_code = hot_code_in_locks(split, time_event(spots), result);
+	struct lock_code lock_code = hot_code_in_locks(&spots->code);
 
 	contention_find(split, &lock_code);
 	place_waits(spots, split);
@@ -136,7 +149,7 @@ static int find_data(struct hot_spots *spots, const struct time_split *split, st
 {
 	struct table *findings = result_table(result, "findings");
 	size_t first = table_length(findings);
-	double sampled = time_percent(split, hot_code_sampled_seconds(split, time_event(spots)));
+	double sampled = time_percent(split, hot_code_sampled_seconds(&spots->code));
 	int status = memory_report(spots->memory, result, err);
 
 	for (size_t i = first; i < table_length(findings); i++)
@@ -155,9 +168,9 @@ int hot_spots_find(struct hot_spots *spots, const struct time_split *split, stru
 
 	int status = find_data(spots, split, result, err);
 
-	hot_code_add_findings(split, time_event(spots), result);
-	if ((spots->with_stacks && profile_add_call_trees(spots->profile, result) < 0) ||
-	    (spots->with_code &&
+	if (hot_code_add_findings(&spots->code, result) < 0 ||
+	    (spots->options.with_stacks && profile_add_call_trees(spots->profile, result) < 0) ||
+	    (spots->options.with_code &&
 	     listings_add(spots->profile, capture_recording(spots->capture), result) < 0))
 		return error_no_memory(err);
 	return status;
@@ -165,6 +178,7 @@ int hot_spots_find(struct hot_spots *spots, const struct time_split *split, stru
 
 void hot_spots_close(struct hot_spots *spots)
 {
+	hot_groups_free(&spots->code.groups);
 	wait_places_free(&spots->places);
 	if (spots->memory)
 		memory_free(spots->memory);

@@ -1,19 +1,20 @@
 /* The samples of a diagnosis: which code ran, faulted and waited, and on which data. */
 #pragma once
 
+#include "analysis/diagnose/diagnosis.h"
+#include "analysis/diagnose/hot_code.h"
 #include "analysis/memory/memory.h"
-#include "analysis/profile/profile.h"
 #include "analysis/time/places.h"
 #include "analysis/time/split.h"
 #include "capture/precise.h"
 
-/* All zeroes before it is opened, but for the first two. It must not move. */
+/* All zeroes before it is opened, but for the options. It must not move. */
 struct hot_spots {
-	bool with_stacks;	 /* set before it is opened, for "call_trees" */
-	bool with_code;		 /* likewise, for "code" */
+	struct diagnosis_options options;
 	struct capture *capture; /* NULL if nothing can be sampled, and then */
 	struct tacho_error failure;
 	struct profile *profile;
+	struct hot_code code;
 	struct wait_places places;
 	struct memory *memory;
 	struct precise_plan precise;

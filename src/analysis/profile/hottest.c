@@ -1,4 +1,5 @@
 /* The few functions and lines that matter, found with as little looking up as possible. */
+#include "analysis/profile/own_code.h"
 #include "analysis/profile/skid.h"
 #include "analysis/profile/trust.h"
 #include "base/error.h"
@@ -7,6 +8,10 @@
 #define BINARY_PERCENT_FOR_NAMES 1.0
 #define BINARY_PERCENT_FOR_LINES 5.0
 #define FUNCTION_PERCENT_FOR_LINES 1.0
+#define KERNEL_FUNCTION_PERCENT_FOR_LINES 20.0
+
+/* Fewer say nothing, with names or without. */
+#define LEAST_SAMPLES_FOR_NOTES 20
 
 /* A sampled address, with as much as has been looked up about it. */
 struct site {
@@ -141,7 +146,10 @@ static int look_up(struct hottest *hottest)
 	if (group_sites(hottest, KEY_BIT(PROFILE_DSO) | KEY_BIT(PROFILE_SYMBOL), &groups) < 0)
 		return -ENOMEM;
 	vec_for_each(site, &hottest->sites) {
-		if (site->binary_matters && site->group_percent >= FUNCTION_PERCENT_FOR_LINES)
+		double least = frame_in_kernel(site->frame) ? KERNEL_FUNCTION_PERCENT_FOR_LINES :
+							      FUNCTION_PERCENT_FOR_LINES;
+
+		if (site->binary_matters && site->group_percent >= least)
 			find_line(hottest, site);
 		site->own = source_own_frame(site->innermost);
 	}
@@ -156,6 +164,7 @@ static struct row *add_row(const struct hottest *hottest, struct table *table,
 
 	row_set_text(row, "event", hottest->event);
 	row_set_text(row, "dso", module_name(module));
+	row_set_flag(row, "system", module_is_system(module));
 	row_set_text(row, "symbol",
 		     site->function ? function_name(module->binary, site->function) : NULL);
 	row_set_text(row, "file", site->own ? site->own->file : NULL);
@@ -241,7 +250,8 @@ int profile_add_hottest(struct profile *profile, const char *event, struct resul
 	if (list_sites(&hottest) < 0 || look_up(&hottest) < 0 ||
 	    add_functions(&hottest, result_table(result, "profile")) < 0 ||
 	    add_lines(&hottest, result_table(result, "lines")) < 0 ||
-	    trust_note_binaries(profile, event, result) < 0)
+	    (hottest.total.samples >= LEAST_SAMPLES_FOR_NOTES &&
+	     trust_note_binaries(profile, event, result) < 0))
 		return error_no_memory(err);
 	return 0;
 }

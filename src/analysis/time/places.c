@@ -41,42 +41,6 @@ int wait_places_take(struct wait_places *places, const struct record *record,
 	return sink.take(sink.context, record, err);
 }
 
-static bool is_system_library(const struct module *module)
-{
-	return !module || module->path[0] != '/' ||
-	       (strstr(module->name, ".so") &&
-		(text_after(module->path, "/usr/lib") || text_after(module->path, "/lib")));
-}
-
-/* Code that is linked into the program, but is the language's own. */
-static bool is_runtime_function(const char *name)
-{
-	static const char *const prefixes[] = { "std::", "<std::", "core::", "__", "pthread_" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (text_after(name, prefixes[i]))
-			return true;
-	return false;
-}
-
-static bool take_if_own(const struct frame *frame, struct wait_place *place)
-{
-	if (is_system_library(frame->module))
-		return false;
-
-	struct function *function = frame_function(frame);
-	const char *symbol = function ? function_name(frame->module->binary, function) : NULL;
-	const struct source_frame *line = source_own_frame(frame_source(frame));
-	bool has_line = line && line->file && line->line;
-
-	if (has_line ? source_is_library(line->file) : !symbol || is_runtime_function(symbol))
-		return false;
-	place->symbol = has_line && line->function ? line->function : symbol;
-	place->file = has_line ? line->file : NULL;
-	place->line = has_line ? line->line : 0;
-	return true;
-}
-
 struct wait_place wait_places_find(const struct wait_places *places, const struct wait *wait)
 {
 	const struct stacks *stacks = &places->resolver.stacks;
@@ -90,7 +54,7 @@ struct wait_place wait_places_find(const struct wait_places *places, const struc
 	struct wait_place place = { longest ? longest->lock : NULL };
 
 	for (uint32_t stack = longest ? longest->stack : STACK_NONE;
-	     stack != STACK_NONE && !take_if_own(stacks_top(stacks, stack), &place);)
+	     stack != STACK_NONE && !frame_own_place(stacks_top(stacks, stack), &place.code);)
 		stack = stacks->all.at[stack].caller;
 	return place;
 }

@@ -1,6 +1,7 @@
 /* Where in the user's code threads wait, from the off-CPU samples of a capture. */
 #pragma once
 
+#include "analysis/profile/own_code.h"
 #include "capture/watch/wait.h"
 #include "resolve/resolver.h"
 
@@ -22,9 +23,7 @@ struct wait_places {
 /* Any of its parts may be unknown: NULL, or 0. */
 struct wait_place {
 	const char *lock; /* the global variable that is waited on */
-	const char *symbol;
-	const char *file;
-	unsigned int line;
+	struct own_place code;
 };
 
 /* Both must outlive it. */

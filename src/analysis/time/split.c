@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "analysis/time/scattered.h"
 #include "analysis/time/working.h"
 
 /* procfs counts user and kernel time in these steps. */
@@ -255,6 +256,9 @@ int time_split(const struct timeline *timeline, double fault_seconds, struct tim
 	}
 	vec_sort(&split->threads, by_working_time);
 	vec_sort(&split->waits, by_cost);
+	if (scattered_waits_merge(split) < 0)
+		return -ENOMEM;
+	vec_sort(&split->waits, by_cost);
 	return 0;
 }
 
@@ -263,5 +267,7 @@ void time_split_free(struct time_split *split)
 	vec_for_each(thread, &split->threads)
 		free(thread->phases);
 	vec_free(&split->threads);
+	vec_for_each(cost, &split->waits)
+		free(cost->pattern);
 	vec_free(&split->waits);
 }

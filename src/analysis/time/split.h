@@ -2,6 +2,8 @@
  */
 #pragma once
 
+#include <math.h>
+
 #include "analysis/time/places.h"
 #include "capture/watch/timeline.h"
 #include "result/result.h"
@@ -45,6 +47,8 @@ struct wait_cost {
 	enum time_use use;
 	double seconds;
 	size_t threads;
+	size_t objects;		 /* if it stands for one call on many files or sockets; else 0 */
+	char *pattern;		 /* what their names have in common, and an asterisk */
 	struct wait_place place; /* for the caller to set */
 };
 
@@ -81,6 +85,14 @@ static inline double time_computing(const struct time_split *split)
 	return time_running(split->seconds) - split->io_kernel - split->lock_running;
 }
 
+/* The CPU time of other processes on the CPUs that the program may use. NAN if it is unknown. */
+static inline double time_of_others(const struct time_split *split)
+{
+	double busy = split->timeline->supply.busy;
+
+	return busy > 0 ? max_of(busy - time_running(split->seconds), 0) : NAN;
+}
+
 /* @seconds as a share of the working time. */
 static inline double time_percent(const struct time_split *split, double seconds)
 {
@@ -96,6 +108,8 @@ void time_add_tables(const struct time_split *split, struct result *result);
 /* The lock's name, or else the file or the address. NULL if there is none. */
 static inline const char *wait_cost_object(const struct wait_cost *cost)
 {
+	if (cost->objects)
+		return cost->pattern;
 	return cost->place.lock ?: cost->wait->object[0] ? cost->wait->object : NULL;
 }
 

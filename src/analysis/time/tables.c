@@ -47,6 +47,7 @@ static void add_totals(const struct time_split *split, struct table *time)
 		if (use == USE_CPU_WAIT) {
 			row_set_real(row, "stolen_seconds",
 				     isnan(supply->stolen) ? NAN : split->stolen);
+			row_set_real(row, "others_seconds", time_of_others(split));
 			row_set_real(row, "throttled_seconds", supply->throttled);
 			row_set_real(row, "quota_cpus", supply->cgroup ? supply->quota_cpus : NAN);
 		}
@@ -105,11 +106,12 @@ static void add_wait(const struct time_split *split, const struct wait_cost *cos
 	row_set_text(row, "state", names[cost->use].state);
 	row_set_text(row, "call", cost->wait->call[0] ? cost->wait->call : NULL);
 	row_set_text(row, "object", wait_cost_object(cost));
-	row_set_text(row, "symbol", cost->place.symbol);
-	row_set_text(row, "file", cost->place.file);
+	row_set_text(row, "symbol", cost->place.code.symbol);
+	row_set_text(row, "file", cost->place.code.file);
 	row_set_null(row, "line");
-	if (cost->place.file)
-		row_set_integer(row, "line", cost->place.line);
+	if (cost->place.code.file)
+		row_set_integer(row, "line", cost->place.code.line);
+	row_set_count(row, "objects", max_of(cost->objects, (size_t)1));
 	row_set_count(row, "threads", cost->threads);
 	row_set_real(row, "seconds", cost->seconds);
 	row_set_real(row, "percent", time_percent(split, cost->seconds));

@@ -7,6 +7,9 @@
 /* A second with at least this part of the first's share is named too. */
 #define CLOSE_SECOND 0.66
 
+/* The kernel splits CPU time into its own and the user's by ticks. */
+#define LEAST_SECONDS_FOR_ADVICE 0.03
+
 struct explanation {
 	const char *detail; /* sentences of evidence, each after a space */
 	const char *advice;
@@ -32,7 +35,9 @@ static struct explanation explain_cpu(const struct time_split *split, struct res
 	int allowed = split->timeline->supply.allowed_cpus;
 	struct explanation why = { "", "Make the hot code do less: only that saves time." };
 
-	if (split->seconds[USE_KERNEL] > split->seconds[USE_USER]) {
+	if (running < LEAST_SECONDS_FOR_ADVICE) {
+		why.advice = "It is over too soon to say more.";
+	} else if (split->seconds[USE_KERNEL] > split->seconds[USE_USER]) {
 		why.detail = result_printf(
 			result, " %s of that was in the kernel.",
 			figure_percent(100 * split->seconds[USE_KERNEL] / running).text);
@@ -65,10 +70,12 @@ static const char *describe_wait(const struct time_split *split, const struct wa
 	if (!cost || !cost->wait->call[0])
 		return "";
 
-	const struct wait_place *place = &cost->place;
+	const struct own_place *place = &cost->place.code;
 	const char *object = wait_cost_object(cost), *where = "", *threads = "";
 
-	if (cost->threads > 1)
+	if (cost->objects)
+		object = result_printf(result, "%zu or more of %s", cost->objects, object);
+	else if (cost->threads > 1)
 		threads = result_printf(result, ", in %zu threads", cost->threads);
 	if (place->symbol)
 		where = result_printf(result, ", from %s", place->symbol);
@@ -96,8 +103,10 @@ static const char *advise_on_io(const struct wait_cost *cost)
 		       "\"tacho diagnose -- sh -c 'first | second'\", or read from a file.";
 	if (strstr(call, "sync") || strstr(call, "write"))
 		return "Each write or flush waits for the device. Write larger blocks and flush "
-		       "once "
-		       "for many of them, in place of O_SYNC, O_DSYNC or an fsync for each.";
+		       "once for many of them, in place of O_SYNC, O_DSYNC or an fsync for each.";
+	if (cost && cost->objects)
+		return "Its many files are not in memory. Keep several reads in flight, from more "
+		       "threads, or pack the files into one. A second run may find them cached.";
 	if (strstr(call, "read") || strstr(call, "fault"))
 		return "The data is not in memory. Read larger blocks in order, ask ahead with "
 		       "posix_fadvise or madvise, or keep several reads in flight.";
@@ -108,8 +117,14 @@ static struct explanation explain_io(const struct time_split *split, struct resu
 {
 	const struct wait_cost *cost = longest_wait(split, USE_DISK, USE_PIPE);
 	double in_kernel = time_percent(split, split->io_kernel);
+	double blocked =
+		split->seconds[USE_DISK] + split->seconds[USE_NETWORK] + split->seconds[USE_PIPE];
 	struct explanation why = { describe_wait(split, cost, result), advise_on_io(cost), cost };
 
+	if (split->io_kernel > blocked && cost && cost->use != USE_DISK)
+		why.advice =
+			"Most of that is the kernel's work for each call, not waiting. Move more "
+			"data in each: batch or pipeline the requests, and use larger buffers.";
 	if (in_kernel >= 1)
 		why.detail =
 			result_printf(result, " That includes %s of kernel time in those calls.%s",
@@ -179,7 +194,7 @@ static struct explanation explain_starved(const struct time_split *split, struct
 	const struct cpu_supply *supply = &split->timeline->supply;
 	double waited = split->seconds[USE_CPU_WAIT], running = time_running(split->seconds);
 	double wanted = cpus_for(split, running + waited),
-	       others = cpus_for(split, supply->busy - running);
+	       others = cpus_for(split, time_of_others(split));
 	double beyond_quota = wanted > 0 ? 1 - supply->quota_cpus / wanted : 0;
 
 	if (supply->throttled > 0 && beyond_quota * (running + waited) > waited / 2)
@@ -201,19 +216,22 @@ static struct explanation explain_starved(const struct time_split *split, struct
 	const char *demand = result_printf(result, " It wanted %.1f CPUs and may use %d", wanted,
 					   supply->allowed_cpus);
 
-	/* Whichever takes more from it: its own surplus of threads, or the others. */
-	if (others > max_of(wanted - supply->allowed_cpus, 0))
+	demand = others >= 0.1 ? result_printf(result, "%s, of which other processes took %.1f.",
+					       demand, others) :
+				 result_printf(result, "%s.", demand);
+	/* The others, if they take more from it than its own surplus of threads, or much anyway. */
+	if (others > max_of(wanted - supply->allowed_cpus, 0) ||
+	    others > supply->allowed_cpus / 2.0)
 		return (struct explanation){
-			result_printf(result, "%s, of which other processes took %.1f.", demand,
-				      others),
+			demand,
 			"Stop or move the other work ('top' names it), or raise this program's "
 			"priority."
 		};
 	return (struct explanation){
-		result_printf(result, "%s.", demand),
+		demand,
 		"Its own threads compete. Give it more CPUs (check 'taskset -p' and the cpuset), "
-		"or "
-		"make the hot code do less; with no more threads than CPUs it also switches less."
+		"or make the hot code do less; with no more threads than CPUs it also switches "
+		"less."
 	};
 }
 
@@ -260,7 +278,7 @@ void time_add_verdict(const struct time_split *split, struct result *result)
 			result, " Treat this with care: %s went to waits of no known kind.",
 			figure_percent(time_percent(split, seconds[USE_OTHER])).text);
 
-	struct wait_place place = why.wait ? why.wait->place : (struct wait_place){ 0 };
+	struct own_place place = why.wait ? why.wait->place.code : (struct own_place){ 0 };
 	double percent = time_percent(split, first->seconds);
 	struct row *finding = result_add_finding(
 		result,

@@ -26,6 +26,10 @@ struct topdown_arguments {
 int topdown_measure(const struct topdown_arguments *arguments);
 int topdown_print_command(const struct topdown_arguments *arguments);
 
+/* Gives the result of --drilldown --locate, from level 2 on, once its last run has ended. */
+int topdown_follow(const struct target_spec *target, struct result **result,
+		   struct tacho_error *err);
+
 /* For a failure of topdown_open(). */
 int topdown_fail(int status, const struct tacho_error *err);
 

@@ -276,7 +276,7 @@ static int analyse(struct study *study, struct tacho_error *err)
 	if (study->arguments->locate)
 		status = locate(study, err);
 	row_set_count(row_child(result_top(study->result), "run"), "runs", study->runs);
-	return status ?: output_write(&study->output, study->result, &study->render, err);
+	return status;
 }
 
 static int check_pmu(struct tacho_error *err)
@@ -308,12 +308,28 @@ int topdown_measure(const struct topdown_arguments *arguments)
 				     &err);
 	if (status < 0)
 		return topdown_fail(status, &err);
-	status = analyse(&study, &err);
+	if (analyse(&study, &err) < 0 ||
+	    output_write(&study.output, study.result, &study.render, &err) < 0)
+		return run_abandon(study.target, &err);
+	return run_has_begun(study.target) ? run_finish(study.target) : EXIT_SUCCESS;
+}
 
-	bool started = study.target && target_outcome(study.target)->started_ns &&
-		       !target_outcome(study.target)->launch_failed;
+int topdown_follow(const struct target_spec *target, struct result **result,
+		   struct tacho_error *err)
+{
+	struct topdown_arguments arguments = { *target, .analysis.level = TOPDOWN_DEFAULT_LEVEL,
+					       .drilldown = true, .locate = true, .levels = "" };
+	auto_call(study_free) struct study study = { &arguments, .result = result_new("topdown") };
 
-	if (status < 0)
-		return started ? run_give_up(study.target, &err) : run_fail(study.target, &err);
-	return started ? run_finish(study.target) : EXIT_SUCCESS;
+	if (!study.result)
+		return error_no_memory(err);
+	take_suit_target(&arguments.analysis.tables, target, SPLIT_NONE);
+
+	int status = topdown_open(&arguments.analysis, &study.topdown, err) ?: analyse(&study, err);
+
+	if (run_has_begun(study.target))
+		run_finish(study.target);
+	if (status == 0)
+		*result = take_pointer(study.result);
+	return status;
 }

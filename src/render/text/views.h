@@ -65,6 +65,10 @@ void section_time(struct screen *screen, const struct result *result);
 void section_threads(struct screen *screen, const struct result *result, size_t rows);
 void section_waits(struct screen *screen, const struct result *result, size_t rows);
 
+void section_areas(struct screen *screen, const struct result *result, size_t rows);
+void section_baseline(struct screen *screen, const struct result *result);
+void section_deeper(struct screen *screen, const struct result *result);
+
 /* The first @rows rows of @event that profile_add_hottest() made, if they hold 1% or more. */
 void section_hot_functions(struct screen *screen, const struct result *result, const char *title,
 			   const char *event, size_t rows);

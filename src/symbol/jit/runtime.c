@@ -8,12 +8,18 @@
 static const struct runtime runtimes[] = {
 	{ "JavaScript",
 	  "run node with --perf-basic-prof --interpreted-frames-native-stack",
-	  { "node", "nodejs", "libnode.so*" } },
+	  { "node", "nodejs", "libnode.so*" },
+	  .environment = "NODE_OPTIONS=--perf-basic-prof" },
 	{ "Java",
 	  "run java (17 or later) with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit "
 	  "-XX:+PreserveFramePointer; or, while it runs: jcmd PID Compiler.perfmap",
-	  { "libjvm.so" } },
-	{ ".NET", "run it with DOTNET_PerfMapEnabled=1", { "libcoreclr.so" } },
+	  { "libjvm.so" },
+	  .environment =
+		  "JAVA_TOOL_OPTIONS='-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit'" },
+	{ ".NET",
+	  "run it with DOTNET_PerfMapEnabled=1",
+	  { "libcoreclr.so" },
+	  .environment = "DOTNET_PerfMapEnabled=1" },
 	{ "Python",
 	  "run python (3.12 or later) with -X perf, and record call stacks with -g",
 	  { "python[23]", "python[23].[0-9]*", "libpython[23].*.so*" },

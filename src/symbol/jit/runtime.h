@@ -9,6 +9,7 @@ struct runtime {
 		RUNTIME_COMPILES,  /* its time is spent in generated code */
 		RUNTIME_INTERPRETS /* its time is spent in the runtime's own file */
 	} kind;
+	const char *environment; /* the switch as a shell's assignment, if that is all it takes */
 };
 
 /* The runtime whose program or library @path is, or NULL. */

@@ -3,6 +3,7 @@ import { el } from "../../shared/dom.js";
 import { percent } from "../../shared/figures.js";
 import { bar, hint } from "../../shared/widgets.js";
 import { linkTo } from "../links.js";
+import { briefName } from "../names.js";
 import { groupBy, rowsOf, sourceLine, titleOf } from "../rows.js";
 
 const TIME = ["time", "Time split"];
@@ -55,13 +56,45 @@ export function labelled(pairs) {
 /** @param {Row} finding */
 function evidence(finding) {
   const place = sourceLine(finding) || finding.symbol;
+  const sections = new Map([finding, ...rowsOf(finding, "related")]
+    .flatMap(({ kind }) => EVIDENCE.get(kind) || []).map(([id, label]) => [id, label]));
   const links = [
-    ...(EVIDENCE.get(finding.kind) || []).map(([id, label]) => linkTo(id, finding, label)),
+    ...[...sections].map(([id, label]) => linkTo(id, finding, label)),
     linkTo("flame", finding, "Flame graph"),
     linkTo("code", finding, el("code", {}, place)),
   ];
 
   return el("div", { class: "evidence toolbar" }, links);
+}
+
+/**
+ * Lines or functions, each with its share.
+ * @param {string} label
+ * @param {Row[]} places
+ */
+function drawPlaces(label, places) {
+  return places.length > 0 && [el("dt", {}, label), el("dd", {}, places.map((place) =>
+    el("div", { class: "place" },
+      el("strong", {}, percent(place.percent)),
+      el("span", {},
+        place.file && [el("code", {}, sourceLine(place)), " "],
+        briefName(place.symbol || place.dso || ""),
+        place.calls && el("span", { class: "faint" }, ` calls ${briefName(place.calls)}`)))))];
+}
+
+/** @param {Row} finding */
+function drawDetails(finding) {
+  const path = rowsOf(finding, "path").map(({ symbol }) => briefName(symbol || ""));
+
+  return el("dl", { class: "pairs" },
+    drawPlaces("At", rowsOf(finding, "lines")),
+    drawPlaces("From", rowsOf(finding, "callers")),
+    path.length > 1 && [el("dt", {}, "Path"), el("dd", {}, path.join(" › "))],
+    rowsOf(finding, "related").map((other) => [
+      el("dt", {}, "Also"), el("dd", {}, prose(other.summary)),
+      drawPlaces("At", rowsOf(other, "lines")),
+    ]),
+    finding.advice && [el("dt", {}, "Next"), el("dd", {}, prose(finding.advice))]);
 }
 
 /**
@@ -77,7 +110,7 @@ function drawFinding(finding, isVerdict) {
     el("div", { class: "stack" },
       el("h3", {}, isVerdict && "Verdict: ", titleOf(finding.kind)),
       el("p", {}, prose(finding.summary)),
-      labelled([["Next", finding.advice]]),
+      drawDetails(finding),
       evidence(finding)));
 }
 

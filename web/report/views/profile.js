@@ -47,6 +47,19 @@ function drawFunctions(rows) {
 }
 
 /** @type {View} */
+export const areasView = {
+  id: "areas",
+  title: "Activities and binaries",
+  keys: ["areas"],
+  draw(result) {
+    const rows = rowsOf(result, "areas");
+
+    return rows.length > 0 &&
+      table(rows, [shareColumn("Share"), textColumn("Name", "name", "name"), samplesColumn], 6);
+  },
+};
+
+/** @type {View} */
 export const functionsView = {
   id: "functions",
   title: "Hot functions",

@@ -33,6 +33,7 @@ static void section_code(struct screen *screen, const struct result *result, siz
 		return;
 	snprintf(title, sizeof(title), "Hot functions, from %s samples",
 		 figure_count(samples).text);
+	section_areas(screen, result, rows ?: SHOWN_CODE);
 	section_hot_functions(screen, result, title, event, rows ?: SHOWN_CODE);
 	section_hot_lines(screen, result, "Hot lines", event, rows ?: SHOWN_CODE);
 }
@@ -50,5 +51,7 @@ void view_diagnose(struct screen *screen, const struct result *result,
 	section_code(screen, result, options->rows);
 	section_sharing(screen, result, 1, options->rows ?: SHOWN_ACCESSES);
 	section_findings(screen, result, 1);
+	section_baseline(screen, result);
+	section_deeper(screen, result);
 	section_notes(screen, result);
 }

@@ -1,9 +1,10 @@
-/* The few hottest functions and lines of an event. */
+/* The few hottest activities, functions and lines. */
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/text/views.h"
 
 #define LEAST_PERCENT 1.0
+#define LEAST_AREA_PERCENT 5
 #define BAR_WIDTH 10
 #define PLACE_WIDTH 28
 
@@ -11,7 +12,9 @@ static bool is_shown(const struct row *row, const char *event)
 {
 	const char *its_event = row_text(row, "event");
 
+	/* A row with a "text" is a line, and those of the system's code are of no use. */
 	return its_event && event && text_equal(its_event, event) &&
+	       !(row_field(row, "text") && row_flag(row, "system")) &&
 	       row_number(row, "percent") >= LEAST_PERCENT;
 }
 
@@ -28,12 +31,12 @@ struct place {
 	char text[160];
 };
 
-/* "file.c:12", or else the binary. */
+/* "file.c:12", or else the binary, which says more of the system's code. */
 static struct place place_of(const struct row *row)
 {
 	struct place place;
 
-	if (row_text(row, "file"))
+	if (row_text(row, "file") && !row_flag(row, "system"))
 		snprintf(place.text, sizeof(place.text), "%.140s:%.0f",
 			 text_basename(row_text(row, "file")), row_number(row, "line"));
 	else
@@ -108,4 +111,22 @@ void section_hot_lines(struct screen *screen, const struct result *result, const
 		       const char *event, size_t rows)
 {
 	draw_rows(screen, result_find_table(result, "lines"), title, event, rows, draw_line);
+}
+
+void section_areas(struct screen *screen, const struct result *result, size_t rows)
+{
+	const struct table *areas = result_find_table(result, "areas");
+
+	if (!(row_number(table_row(areas, 1), "percent") >= LEAST_AREA_PERCENT))
+		return;
+	screen_heading(screen, "CPU samples by activity, and the rest by binary");
+	for (size_t i = 0; i < min_of(table_length(areas), rows); i++) {
+		const struct row *area = table_row(areas, i);
+
+		if (!(row_number(area, "percent") >= LEAST_AREA_PERCENT))
+			return;
+		draw_share(screen, area);
+		screen_rest(screen, STYLE_PLAIN, FIT_LEFT, row_text(area, "name"));
+		screen_end_line(screen);
+	}
 }

@@ -1,11 +1,10 @@
-/* The sections that most reports share: the run, findings and notes. */
+/* The sections that most reports share: the run and the notes. */
 #include <signal.h>
 
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/text/views.h"
 
-#define FINDING_INDENT 5
 #define NOTE_INDENT 4
 #define SHOWN_NOTES ((size_t)100)
 
@@ -17,26 +16,6 @@ void section_labelled(struct screen *screen, int indent, const char *label, cons
 	screen_text(screen, STYLE_ACCENT, label);
 	screen_space(screen, 1);
 	screen_wrap(screen, STYLE_PLAIN, screen->column, text);
-}
-
-void section_findings(struct screen *screen, const struct result *result, size_t first)
-{
-	const struct table *findings = result_find_table(result, "findings");
-
-	if (first < table_length(findings))
-		screen_heading(screen, "Findings");
-	for (size_t i = first; i < table_length(findings); i++) {
-		const struct row *finding = table_row(findings, i);
-
-		screen_printf(screen, STYLE_STRONG, "%3zu. ", i - first + 1);
-		screen_text(screen, STYLE_WARNING, row_text(finding, "kind"));
-		screen_printf(screen, STYLE_STRONG, " %s%s",
-			      row_quality(finding) == QUALITY_ESTIMATED ? "about " : "",
-			      figure_percent(row_number(finding, "percent")).text);
-		screen_space(screen, 2);
-		screen_wrap(screen, STYLE_PLAIN, FINDING_INDENT, row_text(finding, "summary"));
-		section_labelled(screen, FINDING_INDENT, "Next:", row_text(finding, "advice"));
-	}
 }
 
 static bool same_text(const struct row *a, const struct row *b, const char *key)
@@ -86,7 +65,7 @@ void section_run(struct screen *screen, const struct result *result)
 	const struct row *run = row_find_child(result_top(result), "run");
 	const char *ended = row_text(run, "ended");
 	double status = row_number(run, "exit_status"), signal = row_number(run, "signal");
-	char ending[96] = "", summary[160];
+	char ending[96] = "", repeats[128] = "", summary[288];
 
 	if (!run)
 		return;
@@ -97,8 +76,13 @@ void section_run(struct screen *screen, const struct result *result)
 			 strsignal((int)signal));
 	else if (status > 0)
 		snprintf(ending, sizeof(ending), ", exit status %.3g", status);
-	snprintf(summary, sizeof(summary), ": %s%s",
-		 figure_seconds(row_number(run, "elapsed_seconds")).text, ending);
+	if (row_number(run, "mean_seconds") > 0)
+		snprintf(repeats, sizeof(repeats), " (%.3g runs: %s ± %s)",
+			 row_number(run, "repeats"),
+			 figure_seconds(row_number(run, "mean_seconds")).text,
+			 figure_percent(row_number(run, "spread_percent")).text);
+	snprintf(summary, sizeof(summary), ": %s%s%s",
+		 figure_seconds(row_number(run, "elapsed_seconds")).text, repeats, ending);
 
 	const char *target = row_text(run, "target");
 

@@ -1,4 +1,4 @@
-/* The sections on where the time went: in total, by thread and by wait. */
+/* The sections on where the time went: in total and by wait. */
 #include <math.h>
 
 #include "base/figure.h"
@@ -7,12 +7,9 @@
 
 #define LABEL_WIDTH 28
 #define BAR_WIDTH 24
-#define NAME_WIDTH 16
-#define SHARE_WIDTH 7
 #define WAIT_INDENT 28
 #define LEAST_PERCENT 0.5
 #define LEAST_WAIT_PERCENT 5
-#define SHOWN_THREADS 6
 #define SHOWN_WAITS 3
 
 static const struct {
@@ -85,76 +82,6 @@ void section_time(struct screen *screen, const struct result *result)
 	}
 	draw_aside(screen, "idle, and not counted",
 		   row_number(table_find_row(time, "state", "idle"), "seconds"), true);
-}
-
-static const struct {
-	const char *title;
-	const char *keys[3];
-} thread_columns[] = {
-	{ "user", { "user_seconds" } },
-	{ "kernel", { "kernel_seconds" } },
-	{ "no CPU", { "cpu_wait_seconds" } },
-	{ "~IO", { "disk_seconds", "network_seconds", "pipe_seconds" } },
-	{ "~lock", { "lock_seconds" } },
-	{ "~sleep", { "sleep_seconds" } },
-};
-
-/* A line for the @count threads from @first on. */
-static void draw_threads(struct screen *screen, const struct table *threads, size_t first,
-			 size_t count)
-{
-	const struct row *thread = table_row(threads, first);
-	double working = 0, sums[ARRAY_SIZE(thread_columns)] = { 0 };
-	char name[32], tid[32] = "";
-
-	for (size_t i = first; i < first + count; i++) {
-		const struct row *row = table_row(threads, i);
-
-		working += row_number(row, "working_seconds");
-		for (size_t column = 0; column < ARRAY_SIZE(thread_columns); column++)
-			for (size_t k = 0; k < 3 && thread_columns[column].keys[k]; k++)
-				sums[column] += row_number(row, thread_columns[column].keys[k]);
-	}
-	snprintf(name, sizeof(name), "(%zu more)", count);
-	if (count == 1 && row_text(thread, "comm"))
-		snprintf(tid, sizeof(tid), "%.10g", row_number(thread, "tid"));
-	screen_space(screen, 2);
-	screen_cell(screen, STYLE_PLAIN, FIT_LEFT, NAME_WIDTH,
-		    count > 1		     ? name :
-		    row_text(thread, "comm") ?:
-					       "(short-lived)");
-	screen_cell(screen, STYLE_FAINT, FIT_RIGHT, 8, tid);
-	draw_seconds(screen, STYLE_PLAIN, working, false);
-	for (size_t column = 0; column < ARRAY_SIZE(thread_columns); column++) {
-		double percent = 100 * sums[column] / working;
-		char text[16] = ".";
-
-		if (percent >= LEAST_PERCENT)
-			snprintf(text, sizeof(text), "%.0f%%", percent);
-		screen_cell(screen, percent >= 50 ? STYLE_STRONG : STYLE_PLAIN, FIT_RIGHT,
-			    SHARE_WIDTH, text);
-	}
-	screen_end_line(screen);
-}
-
-void section_threads(struct screen *screen, const struct result *result, size_t rows)
-{
-	const struct table *threads = result_find_table(result, "threads");
-	size_t count = table_length(threads), shown = rows ?: SHOWN_THREADS;
-
-	if (count < 2)
-		return;
-	screen_end_line(screen);
-	screen_cell(screen, STYLE_HEADING, FIT_LEFT, 2 + NAME_WIDTH, "By thread");
-	screen_cell(screen, STYLE_FAINT, FIT_RIGHT, 8, "tid");
-	screen_cell(screen, STYLE_FAINT, FIT_RIGHT, 10, "working");
-	for (size_t i = 0; i < ARRAY_SIZE(thread_columns); i++)
-		screen_cell(screen, STYLE_FAINT, FIT_RIGHT, SHARE_WIDTH, thread_columns[i].title);
-	screen_end_line(screen);
-	for (size_t i = 0; i < min_of(count, shown); i++)
-		draw_threads(screen, threads, i, 1);
-	if (count > shown)
-		draw_threads(screen, threads, shown, count - shown);
 }
 
 static void draw_place(struct screen *screen, const struct row *wait)

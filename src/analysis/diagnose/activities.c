@@ -1,0 +1,121 @@
+#include "analysis/diagnose/activities.h"
+
+#include <fnmatch.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/macros.h"
+
+#define IN_LIBC "?(__GI_)?(__)?(libc_)"
+
+const struct activity activity_locking = {
+	"lock functions",
+	"Locking",
+	"Take the lock less often: do more for each acquisition, or give each thread its own data.",
+	"@(*pthread_@(mutex|rwlock|spin)_*lock*|*lll_lock_*|*futex_wa@(it|ke)|"
+	"std::*::@(*_contended|wake))",
+};
+
+const struct activity activity_kernel = {
+	"the kernel",
+	"Work in the kernel",
+	"Make fewer and larger system calls: buffer the data, and keep their answers.",
+	IN_LIBC
+	"@(?(p)@(read|write)?(v|64)|@(send|recv)?(to|from|msg)|epoll_@(?(p)wait|ctl)|"
+	"?(p)poll|@(open?(at)|lseek|fstatat|mmap)?(64)|close|munmap|sched_yield)?(_nocancel)",
+};
+
+/* The first match wins. */
+static const struct activity others[] = {
+	{ "garbage collection", "Collecting garbage",
+	  "Make fewer short-lived objects, or give the collector more room (java -Xms, node "
+	  "--max-semi-space-size, GOGC, Python's gc.set_threshold).",
+	  "@(v8::internal::@(Scaveng|Mark|ConcurrentMark|Sweep|Heap::|Evacuat|YoungGen)*|"
+	  "runtime.@(gc*|scanobject|greyobject|findObject|*sweep*)|gc_collect*|"
+	  "visit_@(decref|reachable)|deduce_unreachable)",
+	  .threads = "@(GC Thread*|G1 *)" },
+	{ "run-time compiling", "Compiling at run time",
+	  "The runtime is still warming up. Measure a longer run, keep the process alive, or have "
+	  "it optimise less (in Java, with -XX:TieredStopAtLevel=1).",
+	  "v8::internal::@(compiler|maglev|baseline)::*", .threads = "C[12] CompilerThre*" },
+	{ "memory allocation", "Allocating and freeing memory",
+	  "Allocate less often: reuse objects, reserve capacity, or use an arena.",
+	  "@(?(__GI_)?(__libc_|_int_|je_|tc_|mi_)@(malloc|calloc|realloc|free|cfree|memalign)?(_*)|"
+	  "unlink_chunk*|tcache_*|operator @(new|delete)*|__r@(ust|dl)_*alloc*|runtime.mallocgc*)",
+	  "lib@(je|tc|mi)malloc*" },
+	{ "memory copying", "Copying and clearing memory",
+	  "Copy or clear less: pass references, reuse buffers, and do not insert or erase at the "
+	  "front of an array.",
+	  "?(__|runtime.)mem@(cpy|pcpy|move|set|clr*)?(_*)" },
+	{ "string scanning", "Scanning and comparing strings",
+	  "Scan strings less often: keep their lengths, and look them up by hash.",
+	  "?(__)@(str?(n)@(len|?(case)cmp|cpy|cat)|str@(?(r)chr?(nul)|str|?(c)spn|coll)|"
+	  "mem@(cmp?(eq)|?(r)chr))?(_*)" },
+	{ "text conversion", "Formatting and parsing text",
+	  "Convert fewer numbers to and from text, or do it with std::to_chars and from_chars.",
+	  "@(?(_)?(_)*@(printf|scanf)?(_*)|*(_)?(GI_*)strto@(d|f|?(u)l?(l))?(_*)|__mpn_*|_itoa_"
+	  "word|"
+	  "std::num_@(put|get)*|core::fmt::*)" },
+	{ "exception handling", "Throwing exceptions",
+	  "Each throw unwinds the stack from tables. Return a value for failures that are common.",
+	  "@(_Unwind_*|__gxx_personality_*|__cxa_?(re)throw)", "libgcc_s.so*" },
+	{ "clock reading", "Reading the clock",
+	  "Read the time less often, or use CLOCK_MONOTONIC_COARSE.",
+	  "?(__vdso_|__kernel_|__GI___|__)@(clock_gettime|gettimeofday)", "\\[vdso]" },
+	{ "library loading", "Loading shared libraries",
+	  "Start fewer processes, or link statically or with fewer libraries.",
+	  .binaries = "@(ld-linux*|ld-musl*|ld-2.*.so)" },
+};
+
+static const struct {
+	const char *binaries;
+	const char *advice;
+} engines[] = {
+	{ "?(lib)python[0-9]*",
+	  "This is Python's interpreter. 'python3 -m cProfile' names the Python function, as "
+	  "--deep does under 'python3 -X perf' from 3.12 on. Move its loop into a library such as "
+	  "NumPy." },
+	{ "?(lib)perl*([0-9.])?(.so*)",
+	  "This is Perl's interpreter. 'perl -d:NYTProf' names the line." },
+	{ "?(lib)ruby*([0-9.-])?(.so*)",
+	  "This is Ruby's interpreter. stackprof names the method." },
+	{ "libsqlite3.so*", "This is SQLite running queries. EXPLAIN QUERY PLAN shows which scan "
+			    "whole tables, and so lack an index." },
+	{ "@(node|nodejs|libnode.so*)",
+	  "This is Node's engine, at work for the script. Property lookups and calls get cheaper "
+	  "where objects keep one shape; 'node --cpu-prof' names the functions." },
+	{ "libjvm.so",
+	  "This is the JVM's own work, such as loading classes. Keep the process alive, "
+	  "or share its classes with -XX:SharedArchiveFile." },
+	{ "postgres", "This is PostgreSQL running queries. pg_stat_statements names them; prepared "
+		      "statements save parsing and planning them." },
+	{ "@(cc1|cc1plus|lto1)",
+	  "This is GCC. -ftime-report names the pass. Include fewer headers or precompile them, "
+	  "optimise less, or keep the results with ccache." },
+};
+
+static bool matches(const char *pattern, const char *name)
+{
+	return pattern && name && fnmatch(pattern, name, FNM_EXTMATCH) == 0;
+}
+
+const struct activity *activity_of(const char *function, const char *binary, const char *thread)
+{
+	if (matches(activity_locking.functions, function))
+		return &activity_locking;
+	if (matches(activity_kernel.functions, function))
+		return &activity_kernel;
+	for (const struct activity *it = others; it < others + ARRAY_SIZE(others); it++)
+		if (matches(it->threads, thread) || matches(it->binaries, binary) ||
+		    matches(it->functions, function))
+			return it;
+	return NULL;
+}
+
+const char *engine_advice(const char *binary)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(engines); i++)
+		if (matches(engines[i].binaries, binary))
+			return engines[i].advice;
+	return NULL;
+}

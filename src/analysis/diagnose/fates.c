@@ -1,0 +1,166 @@
+#include "analysis/diagnose/fates.h"
+
+#include <math.h>
+
+#include "analysis/diagnose/causes.h"
+#include "base/text.h"
+
+/* Costs are estimates, so one has changed only if it is this many times the other. */
+#define CLEAR_RATIO 1.3
+#define CLEAR_SECONDS 0.01
+
+/* A stored result may claim any number. */
+#define MOST_FINDINGS ((size_t)64)
+
+/* What tells findings of one kind apart; NULL for a kind that a diagnosis has once. */
+static const char *subject_of(const struct row *finding)
+{
+	if (finding_is(finding, "@(hot-code|*-sharing)"))
+		return row_text(finding, "subject") ?: row_text(finding, "symbol");
+	return row_text(finding, "node");
+}
+
+const char *finding_title(const struct row *finding, struct result *result)
+{
+	const char *kind = row_text(finding, "kind") ?: "";
+	const char *subject = subject_of(finding) ?: row_text(finding, "symbol");
+
+	if (!subject)
+		return kind;
+	if (!row_text(finding, "file") || !text_equal(subject, row_text(finding, "symbol") ?: ""))
+		return result_printf(result, "%s in %s", kind, subject);
+	return result_printf(result, "%s in %s (%s:%.0f)", kind, subject,
+			     text_basename(row_text(finding, "file")), row_number(finding, "line"));
+}
+
+static bool is_same(const struct row *a, const struct row *b)
+{
+	const char *key = row_text(a, "subject") && row_text(b, "subject") ? "subject" : "symbol";
+
+	if (!text_equal(row_text(a, "kind") ?: "", row_text(b, "kind") ?: ""))
+		return false;
+	if (finding_is(a, "topdown"))
+		key = "node";
+	return !subject_of(a) || text_equal(row_text(a, key) ?: "", row_text(b, key) ?: "");
+}
+
+static const struct row *find_among(const struct table *findings, const struct row *wanted)
+{
+	for (size_t i = 0; i < min_of(table_length(findings), MOST_FINDINGS); i++)
+		if (is_same(table_row(findings, i), wanted))
+			return table_row(findings, i);
+	return NULL;
+}
+
+static const struct row *find_merged(const struct table *findings, const struct row *wanted)
+{
+	const struct row *found = NULL;
+
+	for (size_t i = 0; !found && i < min_of(table_length(findings), MOST_FINDINGS); i++)
+		found = find_among(row_find_table(table_row(findings, i), "related"), wanted);
+	return found;
+}
+
+static double seconds_in(const struct result *result, const char *state)
+{
+	return row_number(table_find_row(result_find_table(result, "time"), "state", state),
+			  "seconds");
+}
+
+static double working_seconds(const struct result *result)
+{
+	const struct table *time = result_find_table(result, "time");
+	double seconds = 0;
+
+	for (size_t i = 0; i < table_length(time); i++)
+		if (!isnan(row_number(table_row(time, i), "percent")))
+			seconds += row_number(table_row(time, i), "seconds");
+	return seconds;
+}
+
+/* What hot code cost in a run in which it was no finding; NAN if that run cannot tell. */
+static double seconds_sampled(const struct row *finding, const struct result *result)
+{
+	const struct row *event = table_row(result_find_table(result, "events"), 0);
+	const char *subject = subject_of(finding);
+
+	if (!finding_is(finding, "hot-code") || !subject)
+		return NAN;
+
+	const struct row *row =
+		table_find_row(result_find_table(result, "areas"), "name", subject) ?:
+			table_find_row(result_find_table(result, "profile"), "symbol", subject);
+
+	if (row_text(row, "event") &&
+	    !text_equal(row_text(row, "event"), row_text(event, "event") ?: ""))
+		return NAN;
+	return row_number(row, "percent") / 100 *
+	       (seconds_in(result, "user") +
+		(row_flag(event, "user_only") ? 0 : seconds_in(result, "kernel")));
+}
+
+struct cost {
+	bool found;
+	double seconds, percent;
+};
+
+static struct cost cost_in(const struct result *result, const struct row *finding)
+{
+	const struct table *findings = result_find_table(result, "findings");
+	const struct row *same = find_among(findings, finding) ?: find_merged(findings, finding);
+	double working = working_seconds(result);
+	double seconds = same ? row_number(same, "percent") * working / 100 :
+				seconds_sampled(finding, result);
+
+	return (struct cost){ same, seconds, 100 * seconds / working };
+}
+
+/* Code stops or starts being a finding when the rest changes too, so what it costs decides. */
+static const char *status_of(struct cost before, struct cost after, bool same_work)
+{
+	double was = same_work ? before.seconds : before.percent;
+	double is = same_work ? after.seconds : after.percent;
+	bool clear = fmax(was, is) > CLEAR_RATIO * fmin(was, is) &&
+		     (!same_work || fabs(is - was) > CLEAR_SECONDS);
+
+	if (!after.found && (isnan(is) || (clear && is < was)))
+		return "gone";
+	if (!before.found && (isnan(was) || (clear && is > was)))
+		return "new";
+	if (!clear)
+		return "same";
+	return is < was ? "smaller" : "larger";
+}
+
+static void add_fate(const struct row *finding, struct cost before, struct cost after,
+		     bool same_work, struct row *row)
+{
+	if (!row)
+		return;
+	row_set_text(row, "status", status_of(before, after, same_work));
+	row_set_text(row, "kind", row_text(finding, "kind"));
+	row_set_text(row, "subject", subject_of(finding) ?: row_text(finding, "symbol"));
+	row_set_real(row, "before_seconds", before.seconds);
+	row_set_real(row, "after_seconds", after.seconds);
+	row_set_real(row, "before_percent", before.percent);
+	row_set_real(row, "after_percent", after.percent);
+	row_set_text(row, "quality", quality_name(QUALITY_ESTIMATED));
+}
+
+void fates_add(const struct result *before, const struct result *after, bool same_work,
+	       struct table *fates)
+{
+	const struct table *earlier = result_find_table(before, "findings");
+	const struct table *later = result_find_table(after, "findings");
+	const struct table *sides[] = { earlier, later };
+
+	for (size_t side = 0; side < ARRAY_SIZE(sides); side++) {
+		for (size_t i = 0; i < min_of(table_length(sides[side]), MOST_FINDINGS); i++) {
+			const struct row *finding = table_row(sides[side], i);
+
+			if (side == 0 || !find_among(earlier, finding))
+				add_fate(finding, cost_in(before, finding), cost_in(after, finding),
+					 same_work, table_add_row(fates));
+		}
+	}
+}

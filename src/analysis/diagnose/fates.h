@@ -1,0 +1,14 @@
+/* What became of each finding of one diagnosis in the next. */
+#pragma once
+
+#include "result/result.h"
+
+/* "hot-code in parse (parse.c:12)", or its kind alone. It lasts as long as @result. */
+const char *finding_title(const struct row *finding, struct result *result);
+
+/*
+ * Adds a row to @fates for each finding of either side. With @same_work they
+ * are judged by their seconds, and otherwise by their shares of the time.
+ */
+void fates_add(const struct result *before, const struct result *after, bool same_work,
+	       struct table *fates);

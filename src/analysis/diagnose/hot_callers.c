@@ -1,0 +1,244 @@
+#include "analysis/diagnose/hot_callers.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+
+#include "base/text.h"
+
+/* Finding a line reads debug information. */
+#define PLACED_CALLS ((size_t)12)
+#define LEAST_CALLER_PERCENT 5
+#define LEAST_PATH_PERCENT 20
+#define NO_PARENT UINT32_MAX
+
+struct call {
+	struct frame from;
+	struct frame callee; /* its module is NULL for the program's own */
+	struct weight weight;
+};
+
+struct node {
+	uint32_t parent;
+	const char *name;
+	struct weight weight;
+};
+
+struct search {
+	const struct hot_groups *groups;
+	struct hot_choice choice;
+	bool whole_stacks;
+	size_t entries;
+	struct weight total;
+	struct intern call_keys, node_keys; /* their numbers index the next two */
+	struct VEC_OF(struct call) calls;
+	struct VEC_OF(struct node) nodes; /* each after its parent */
+};
+
+static void search_free(struct search *search)
+{
+	intern_free(&search->call_keys);
+	intern_free(&search->node_keys);
+	vec_free(&search->calls);
+	vec_free(&search->nodes);
+}
+
+bool hot_choice_has(struct hot_choice choice, const struct hot_group *group)
+{
+	if (choice.group)
+		return group == choice.group;
+	return group->kind == GROUP_FUNCTION && group->hottest->module->name == choice.module->name;
+}
+
+/* The function of a recursion is not its own caller, nor is one part of a binary another's. */
+static bool is_inside(const struct hot_group *group, const struct frame *frame)
+{
+	if (group->kind == GROUP_FUNCTION)
+		return frame->module == group->hottest->module &&
+		       frame_function(frame) == group->hottest->function;
+	if (group->kind == GROUP_BINARY)
+		return frame->module == group->hottest->module;
+	return frame_may_be_own(frame) &&
+	       activity_of(function_name(frame->module->binary, frame_function(frame)), NULL, NULL);
+}
+
+static int add_call(struct search *search, const struct hot_group *group,
+		    const struct profile_entry *entry)
+{
+	size_t level = 1;
+
+	while (level < entry->depth && (!frame_may_be_own(&entry->frames[level]) ||
+					is_inside(group, &entry->frames[level])))
+		level++;
+	if (level >= entry->depth)
+		return 0;
+
+	const struct frame *from = &entry->frames[level], *callee = from - 1;
+	bool names_callee = group->kind != GROUP_FUNCTION && !frame_in_kernel(callee);
+	uintptr_t key[] = { (uintptr_t)from->module, from->place };
+	int64_t index = intern_bytes(&search->call_keys, key, sizeof(key));
+
+	if (index < 0 || ((size_t)index == search->calls.len &&
+			  vec_push(&search->calls, (struct call){ *from }) < 0))
+		return -ENOMEM;
+	if (names_callee)
+		search->calls.at[index].callee = *callee;
+	weight_add(&search->calls.at[index].weight, entry->weight);
+	return 0;
+}
+
+static const char *linked_name(const struct frame *frame)
+{
+	struct function *function = frame_in_kernel(frame) ? NULL : frame_function(frame);
+
+	return function && function->linkage ? function_name(frame->module->binary, function) :
+					       NULL;
+}
+
+/* The C library picks one of several versions of a function: "__strlen_avx2" was "strlen". */
+static const char *called_name(const struct frame *callee, struct result *result)
+{
+	const char *name = linked_name(callee);
+	const char *rest = name ? text_after(name, "__") : NULL;
+	const char *version = rest ? strchr(rest, '_') : NULL;
+
+	if (!version || fnmatch("_@(avx|evex|ss?(s)e|erms|fma|sve|?(a)simd|generic|aarch64)*",
+				version, FNM_EXTMATCH) != 0)
+		return name;
+	return result_printf(result, "%.*s", (int)(version - rest), rest);
+}
+
+/* What starts a thread is the same in every program. */
+static bool starts_thread(const char *name)
+{
+	return fnmatch("@(_start|start_thread|__libc_start_*|*(_)?(GI___)clone?(3)|std::@(rt|sys*):"
+		       ":*)",
+		       name, FNM_EXTMATCH) == 0;
+}
+
+static int add_to_tree(struct search *search, const struct profile_entry *entry)
+{
+	uint32_t parent = NO_PARENT;
+
+	for (size_t level = entry->depth; level-- > 0;) {
+		const char *name = linked_name(&entry->frames[level]);
+
+		if (!name || (parent == NO_PARENT ? starts_thread(name) :
+						    name == search->nodes.at[parent].name))
+			continue;
+
+		uintptr_t key[] = { parent, (uintptr_t)name };
+		int64_t index = intern_bytes(&search->node_keys, key, sizeof(key));
+
+		if (index < 0 || ((size_t)index == search->nodes.len &&
+				  vec_push(&search->nodes, (struct node){ parent, name }) < 0))
+			return -ENOMEM;
+		parent = (uint32_t)index;
+		weight_add(&search->nodes.at[parent].weight, entry->weight);
+	}
+	return 0;
+}
+
+static int take_entry(void *context, const struct profile_entry *entry)
+{
+	struct search *search = context;
+	const struct hot_groups *groups = search->groups;
+
+	if (entry->event)
+		return 0;
+
+	const struct hot_leaf *leaf =
+		&groups->leaves.at[groups->leaf_of_entry.at[search->entries++]];
+	const struct hot_group *group = &groups->all.at[leaf->group];
+
+	if (!hot_choice_has(search->choice, group))
+		return 0;
+	weight_add(&search->total, entry->weight);
+	if (search->choice.group && add_call(search, group, entry) < 0)
+		return -ENOMEM;
+	return search->whole_stacks ? add_to_tree(search, entry) : 0;
+}
+
+static int compare_calls(const void *left, const void *right)
+{
+	const struct call *a = left, *b = right;
+
+	return weight_compare(a->weight, b->weight) ?:
+						      compare_numbers(a->from.place, b->from.place);
+}
+
+static struct row *row_for(struct table *callers, struct own_place place)
+{
+	vec_for_each(row, &callers->rows)
+		if (text_equal(row_text(*row, "symbol"), place.symbol) &&
+		    (!place.file || row_number(*row, "line") == place.line))
+			return *row;
+
+	struct row *row = table_add_row(callers);
+
+	row_set_text(row, "symbol", place.symbol);
+	row_set_text(row, "file", place.file);
+	row_set_null(row, "line");
+	if (place.file)
+		row_set_integer(row, "line", place.line);
+	row_set_null(row, "calls");
+	row_set_real(row, "percent", 0);
+	return row;
+}
+
+static void add_callers(struct search *search, struct table *callers)
+{
+	vec_sort(&search->calls, compare_calls);
+	for (size_t i = 0; i < min_of(search->calls.len, PLACED_CALLS); i++) {
+		const struct call *call = &search->calls.at[i];
+		double percent = weight_percent(call->weight, search->total);
+		struct own_place place;
+
+		if (percent < 1 || !frame_own_place(&call->from, &place) || !place.symbol)
+			continue;
+
+		struct row *row = row_for(callers, place);
+
+		row_set_text(row, "calls",
+			     row_text(row, "calls") ?: called_name(&call->callee, callers->owner));
+		row_set_real(row, "percent", row_number(row, "percent") + percent);
+	}
+	table_sort_descending(callers, 0, "percent");
+	while (callers->rows.len && row_number(table_row(callers, callers->rows.len - 1),
+					       "percent") < LEAST_CALLER_PERCENT)
+		callers->rows.len--;
+}
+
+static void add_path(const struct search *search, struct table *path)
+{
+	for (uint32_t parent = NO_PARENT;;) {
+		const struct node *heaviest = NULL;
+
+		vec_for_each(node, &search->nodes)
+			if (node->parent == parent &&
+			    (!heaviest || weight_compare(node->weight, heaviest->weight) < 0))
+				heaviest = node;
+		if (!heaviest ||
+		    weight_percent(heaviest->weight, search->total) < LEAST_PATH_PERCENT)
+			return;
+
+		struct row *row = table_add_row(path);
+
+		row_set_text(row, "symbol", heaviest->name);
+		row_set_real(row, "percent", weight_percent(heaviest->weight, search->total));
+		parent = (uint32_t)(heaviest - search->nodes.at);
+	}
+}
+
+int hot_callers_add(const struct hot_groups *groups, struct hot_choice choice, bool whole_stacks,
+		    struct row *finding)
+{
+	auto_call(search_free) struct search search = { groups, choice, whole_stacks };
+	struct table *callers = row_table(finding, "callers");
+
+	if (!callers || profile_walk(groups->profile, take_entry, &search) < 0)
+		return -ENOMEM;
+	add_callers(&search, callers);
+	if (whole_stacks)
+		add_path(&search, row_table(finding, "path"));
+	return 0;
+}

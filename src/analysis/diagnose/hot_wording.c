@@ -1,0 +1,168 @@
+#include "analysis/diagnose/hot_wording.h"
+
+#include "base/figure.h"
+#include "base/text.h"
+
+/* With less of a binary's samples than this, its hottest function does not stand out. */
+#define STANDING_OUT_PERCENT 15
+
+#define MAIN_CALLER_PERCENT 60
+
+struct words {
+	const char *summary;
+	const char *advice;
+};
+
+bool finding_is_function(const struct row *finding)
+{
+	return text_equal(row_text(finding, "subject") ?: "", row_text(finding, "symbol") ?: " ");
+}
+
+const struct row *hot_finding_main_caller(const struct row *finding)
+{
+	const struct row *caller = table_row(row_find_table(finding, "callers"), 0);
+
+	return row_number(caller, "percent") > MAIN_CALLER_PERCENT ? caller : NULL;
+}
+
+/* "parse.c:12", or else the function. */
+static const char *place_of(const struct row *row, struct result *result)
+{
+	if (!row_text(row, "file"))
+		return row_text(row, "symbol");
+	return result_printf(result, "%s:%.0f", text_basename(row_text(row, "file")),
+			     row_number(row, "line"));
+}
+
+/* The row of "lines" for the hottest line of @symbol, which is of the first event. */
+static const struct row *hottest_line(const char *symbol, const struct result *result)
+{
+	const struct table *lines = result_find_table(result, "lines");
+	const struct row *function =
+		table_find_row(result_find_table(result, "profile"), "symbol", symbol);
+	const char *file = row_text(function, "file");
+
+	for (size_t i = 0; file && i < table_length(lines); i++) {
+		const struct row *line = table_row(lines, i);
+
+		if (row_number(line, "line") == row_number(function, "line") &&
+		    text_equal(row_text(line, "file"), file))
+			return line;
+	}
+	return NULL;
+}
+
+static struct words of_function(const char *symbol, const char *share, const struct row *line,
+				struct result *result)
+{
+	if (!line)
+		return (struct words){ result_printf(result, "%s has %s of the CPU samples.",
+						     symbol, share),
+				       "Make it do less, or call it less often. With debug "
+				       "information, tacho names "
+				       "the line." };
+
+	/* What the user wrote may have been inlined into a function that they never heard of. */
+	const char *inner = row_text(line, "function");
+	const char *inside =
+		inner && !strstr(symbol, inner) ? result_printf(result, ", in %s,", inner) : "";
+
+	return (struct words){
+		result_printf(result, "%s has %s of the CPU samples, and line %.0f of %s%s has %s.",
+			      symbol, share, row_number(line, "line"),
+			      text_basename(row_text(line, "file")), inside,
+			      figure_percent(row_number(line, "percent")).text),
+		result_printf(result, "Make %s do less, or run it less often.",
+			      place_of(line, result))
+	};
+}
+
+static const char *hottest_part(const struct hot_groups *groups, const struct hot_group *group,
+				struct result *result)
+{
+	const struct hot_leaf *leaf = group->hottest;
+	struct figure share = figure_percent(weight_percent(leaf->weight, groups->total));
+
+	if (!leaf->function)
+		return "";
+	if (group->functions == 1)
+		return result_printf(result, ", in %s", hot_leaf_name(leaf));
+	if (weight_percent(leaf->weight, group->weight) < STANDING_OUT_PERCENT)
+		return result_printf(result, ", spread over %s functions of which none has over %s",
+				     figure_count((double)group->functions).text, share.text);
+	return result_printf(result, "; its hottest function, %s, has %s", hot_leaf_name(leaf),
+			     share.text);
+}
+
+static const char *advise_on_binary(const struct hot_group *group, const struct row *caller,
+				    struct result *result)
+{
+	const struct module *module = group->hottest->module;
+	const char *name = module_name(module), *engine = engine_advice(name);
+
+	if (engine)
+		return engine;
+	if (!module || module_is_generated(module))
+		return "The notes say how to get the names of its functions.";
+	if (caller)
+		return result_printf(result, "Call %s less often, or give it less to do.",
+				     row_text(caller, "calls") ?: name);
+	if (weight_percent(group->unnamed, group->weight) > HOT_MOST_UNNAMED_PERCENT)
+		return result_printf(
+			result,
+			"Give %s less work. To see which, get its symbols: install its "
+			"debug package, pass --debuginfod, or build it with -g and do not "
+			"strip it.",
+			name);
+	if (module_is_system(module) ||
+	    weight_percent(group->hottest->weight, group->weight) >= STANDING_OUT_PERCENT)
+		return result_printf(result, "Give %s less work.", name);
+	return "Tuning one function will gain little. Do less at a higher level, or build with "
+	       "profile-guided and link-time optimisation.";
+}
+
+static const char *phrase_for(const struct hot_group *group)
+{
+	const struct module *module = group->hottest->module;
+
+	if (group->kind == GROUP_ACTIVITY)
+		return group->hottest->activity->phrase;
+	if (module_is_generated(module))
+		return "Generated code without names";
+	return module ? module->name : "Unknown code";
+}
+
+static struct words of_many(const struct hot_groups *groups, const struct hot_group *group,
+			    const char *share, const struct row *caller, struct result *result)
+{
+	const char *advice = group->kind == GROUP_ACTIVITY ?
+				     group->hottest->activity->advice :
+				     advise_on_binary(group, caller, result);
+
+	return (struct words){
+		result_printf(result, "%s has %s of the CPU samples%s.", phrase_for(group), share,
+			      hottest_part(groups, group, result)),
+		caller ? result_printf(result, "Change %s. %s", place_of(caller, result), advice) :
+			 advice,
+	};
+}
+
+void hot_wording_add(const struct hot_groups *groups, const struct hot_group *group,
+		     struct row *finding)
+{
+	struct result *result = finding->owner;
+	const char *symbol = hot_leaf_name(group->hottest);
+	const struct row *line = symbol ? hottest_line(symbol, result) : NULL;
+	struct figure share = figure_percent(weight_percent(group->weight, groups->total));
+	struct words words = group->kind == GROUP_FUNCTION ?
+				     of_function(symbol, share.text, line, result) :
+				     of_many(groups, group, share.text,
+					     hot_finding_main_caller(finding), result);
+
+	row_set_text(finding, "summary", words.summary);
+	row_set_text(finding, "advice", words.advice);
+	if (line) {
+		row_set_text(finding, "file", row_text(line, "file"));
+		row_set_integer(finding, "line", (int64_t)row_number(line, "line"));
+	}
+}
