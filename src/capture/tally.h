@@ -51,6 +51,7 @@ struct count {
 	const char *source;    /* NULL for perf events; else "rusage" or "procfs" */
 	bool user_only;	       /* the kernel's part was denied */
 	bool machine_wide;     /* its PMU cannot follow the target, so it counts for everyone */
+	bool maybe_filtered;   /* it is 0 in a VM, whose hypervisor may hold it there */
 	struct gap gap;	       /* a NULL cause if there is none */
 };
 

@@ -7,6 +7,7 @@
 /* An event code of 0, and a unit mask from 0x80 on. */
 #define SHARE_MASK 0x80ff
 #define SHARE_CODE 0x8000
+#define SLOTS_CODE 0x0400
 
 static const struct pmu ibs_op = { "ibs_op" };
 
@@ -17,10 +18,27 @@ bool driver_is_ibs(const struct event *event)
 	return event->attr.precise_ip && !event->most_precise && pmu_exists(ibs_op.name);
 }
 
-bool driver_is_slots_share(const struct event *event)
+void driver_suit_group(struct event *member)
+{
+	if (member->most_precise && member->pmu && member->pmu->core && pmu_exists(ibs_op.name))
+		member->attr.precise_ip = 0;
+}
+
+static bool has_x86_code(const struct event *event)
 {
 	return event->pmu && event->pmu->core && text_after(event->pmu->name, "cpu") &&
-	       !event_is_generic(event) && (event->attr.config & SHARE_MASK) == SHARE_CODE;
+	       !event_is_generic(event);
+}
+
+bool driver_must_join(const struct event *event, const struct event *leader)
+{
+	return driver_is_slots_share(event) && has_x86_code(leader) && leader->pmu == event->pmu &&
+	       leader->attr.config == SLOTS_CODE;
+}
+
+bool driver_is_slots_share(const struct event *event)
+{
+	return has_x86_code(event) && (event->attr.config & SHARE_MASK) == SHARE_CODE;
 }
 
 /* IBS samples every mode. Since Linux 6.14 its driver drops the unwanted samples on request. */
@@ -32,8 +50,11 @@ static bool filter_ibs(struct event *event)
 	       driver_is_ibs(event) && pmu_set_term(&ibs_op, "swfilt", 1, attr, NULL) == 0;
 }
 
-/* Before Linux 6.6, a generic event cannot name one of an Arm CPU's types of core. */
-static bool use_arm_code(struct event *event)
+/*
+ * Before Linux 6.6, a generic event cannot name one of an Arm CPU's types of core. Samples are
+ * taken on one CPU, which names it as well; a count that follows a task needs the core's own code.
+ */
+static bool name_arm_core(struct event *event)
 {
 	static const struct {
 		const char *name;
@@ -53,13 +74,12 @@ static bool use_arm_code(struct event *event)
 	uint32_t id = (uint32_t)attr->config;
 	struct pmu_event listed;
 
-	/* Readers know samples of cycles by the generic code, so for those the timer stands in. */
-	if (!event->some_cores || attr->type != PERF_TYPE_HARDWARE ||
-	    id >= ARRAY_SIZE(architected) || (attr->sample_period && attr_counts_cycles(attr)) ||
+	if (!event->some_cores || attr->type != PERF_TYPE_HARDWARE || attr->config == id ||
+	    id >= ARRAY_SIZE(architected) ||
 	    pmu_find_event(event->pmu->name, architected[id].name, &listed) < 0)
 		return false;
-	attr->type = event->pmu->type;
-	attr->config = architected[id].code;
+	attr->type = attr->sample_period ? attr->type : event->pmu->type;
+	attr->config = attr->sample_period ? id : architected[id].code;
 	return true;
 }
 
@@ -80,5 +100,5 @@ bool driver_rephrase(struct event *event, int status)
 	if (status == -EOPNOTSUPP)
 		return leave_guests_out(event);
 	return (status == -EINVAL && filter_ibs(event)) ||
-	       ((status == -EINVAL || status == -ENOENT) && use_arm_code(event));
+	       ((status == -EINVAL || status == -ENOENT) && name_arm_core(event));
 }

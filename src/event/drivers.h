@@ -20,6 +20,12 @@ static inline bool driver_knows_modes(const struct event *event)
 /* Whether it is one of Intel's top-down shares, which are fractions of the slots counter. */
 bool driver_is_slots_share(const struct event *event);
 
+/* Whether @event, written alone just after the group of @leader, can count only as its member. */
+bool driver_must_join(const struct event *event, const struct event *leader);
+
+/* For an event that has others beside it. IBS is a PMU of its own, and shares no group. */
+void driver_suit_group(struct event *member);
+
 /*
  * After the negative errno @status: asks for the same thing in the way that the event's driver
  * wants. False if there is no other way.

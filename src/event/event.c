@@ -2,6 +2,7 @@
 #include "event/event.h"
 
 #include "base/error.h"
+#include "event/drivers.h"
 #include "event/encode.h"
 #include "event/names.h"
 #include "event/probes.h"
@@ -217,6 +218,8 @@ static int add_group(struct event_list *list, const struct events *members, cons
 		/* The kernel takes these from the leader alone. */
 		if (list->events.len > leader)
 			event.attr.pinned = event.attr.exclusive = 0;
+		if (members->len > 1)
+			driver_suit_group(&event);
 		event.leader = leader;
 		if (vec_push(&list->events, event) < 0)
 			return -ENOMEM;
@@ -265,13 +268,21 @@ static int parse_group(struct parser *p)
 	return status;
 }
 
+/* Itself, unless it is a top-down share after slots: perf lets those go without braces. */
+static size_t leader_for(const struct events *before, const struct event *event)
+{
+	size_t last = before->len ? before->at[before->len - 1].leader : 0;
+
+	return before->len && driver_must_join(event, &before->at[last]) ? last : before->len;
+}
+
 static int parse_lone_event(struct parser *p)
 {
 	auto_vec struct events found = { 0 };
 	int status = parse_event(p, &found);
 
 	vec_for_each(event, &found) {
-		event->leader = p->list->events.len;
+		event->leader = leader_for(&p->list->events, event);
 		if (status == 0 && vec_push(&p->list->events, *event) < 0)
 			return error_no_memory(p->err);
 	}

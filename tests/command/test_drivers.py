@@ -80,6 +80,23 @@ def test_big_and_little_cores_are_added_up(sim, burn, extended_types):
         (0.25 * 1.8 + 0.75 * 2.4) / (0.25 * 1.8 + 0.75 * 4.8), rel=0.02)
 
 
+def test_big_and_little_cores_are_sampled_on_an_older_kernel(sim, burn):
+    tacho = sim("big-little", kernel={"extended_types": False})
+    assert record(tacho, burn, 20)["sampling"]["source"] == "pmu"
+    assert {call["pmu"] for call in tacho.opens() if call["status"] >= 0} >= {"armv8_cortex_a55"}
+
+
+def test_top_down_shares_join_the_slots_before_them(sim, burn):
+    slots, retiring, _ = sim("sapphire-rapids").json(
+        "stat", "-e", "slots,topdown-retiring,topdown-be-bound", burn, 5)["counters"]
+    assert retiring["value"] / slots["value"] == pytest.approx(0.4, abs=0.02)
+
+
+def test_the_most_precise_group_stays_off_ibs(sim):
+    result = record(sim("zen4"), "-e", "{cycles,instructions}:PS", "true")
+    assert result["sampling"]["source"] == "pmu"
+
+
 def test_apples_cores_count_only_with_guests_left_out(sim, burn):
     tacho = sim("neoverse-v2", pmus={"armv8_pmuv3_0": {"needs_exclude_guest": True}})
     assert tacho.json("stat", "-e", "cycles", burn, 5)["counters"][0]["value"] > 0
@@ -91,7 +108,7 @@ def test_a_count_that_a_hypervisor_holds_at_0_is_not_shown(sim, burn):
     values = {row["event"]: row["value"] for row in result["counters"]}
     assert values.pop("cycles") > 0
     assert values == {"branches": None, "cache-misses": None, "r10d1": 0}
-    assert "this VM (KVM)" in notes(result)
+    assert "this VM (KVM)" in notes(result) and "have been counted: r10d1." in notes(result)
 
 
 def test_a_cycle_counter_that_stands_still_gives_way_to_the_timer(sim, burn):

@@ -36,7 +36,7 @@ static const struct sim_pmu *pmu_of_driver(const struct sim_machine *machine, co
 }
 
 static const struct sim_pmu *choose_pmu(const struct sim_machine *machine,
-					const struct perf_event_attr *attr)
+					const struct perf_event_attr *attr, int cpu)
 {
 	uint32_t named = (uint32_t)(attr->config >> PERF_PMU_TYPE_SHIFT);
 
@@ -46,7 +46,10 @@ static const struct sim_pmu *choose_pmu(const struct sim_machine *machine,
 	    description_number(machine->facts, "kernel/extended_types"))
 		return pmu_of_type(machine, named);
 	/* Arm's core PMUs have types of their own, and take these when no other PMU does. */
-	return pmu_of_type(machine, PERF_TYPE_RAW) ?: pmu_of_driver(machine, "arm");
+	vec_for_each(pmu, &machine->pmus)
+		if (has_driver(pmu, "arm") && (cpu < 0 || ids_contain(&pmu->cpus, cpu)))
+			return pmu;
+	return pmu_of_type(machine, PERF_TYPE_RAW);
 }
 
 uint64_t driver_generic_code(const struct sim_pmu *pmu, uint64_t config)
@@ -247,7 +250,7 @@ static const struct {
 
 int driver_accept(const struct sim_machine *machine, struct sim_event *event)
 {
-	const struct sim_pmu *pmu = choose_pmu(machine, &event->attr);
+	const struct sim_pmu *pmu = choose_pmu(machine, &event->attr, event->cpu);
 
 	if (pmu && has_driver(pmu, "host"))
 		return is_generic(&event->attr) ? -ENOENT : 0;

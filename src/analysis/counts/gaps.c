@@ -9,6 +9,7 @@ enum loss {
 	LOSS_KERNEL,
 	LOSS_PLACES,
 	LOSS_OTHERS, /* it also holds the work of others */
+	LOSS_MAYBE_ALL,
 	LOSSES
 };
 
@@ -17,11 +18,17 @@ static const char *const loss_labels[] = {
 	[LOSS_KERNEL] = "Counted in user space only",
 	[LOSS_PLACES] = "Counted on some cores or threads only",
 	[LOSS_OTHERS] = "Counted for the whole machine",
+	[LOSS_MAYBE_ALL] = "Read 0, and may not have been counted",
 };
 
 static const struct gap shared_pmu = { "their PMU is outside the cores, and cannot tell whose "
 				       "work it counts",
 				       "measure on an otherwise idle machine" };
+
+static const struct gap filtered = {
+	"a hypervisor may let an event open and hold it at 0",
+	"see whether a program that must cause the event moves it, or measure on bare metal",
+};
 
 struct cause {
 	struct gap gap;
@@ -86,6 +93,8 @@ void counts_note_gaps(const struct tallies *tallies, struct result *result)
 		vec_for_each(count, &tally->counts) {
 			if (count->gap.cause)
 				add_loss(&causes, count->gap, loss_of(count), count->event);
+			if (count->maybe_filtered && value_present(count->value))
+				add_loss(&causes, filtered, LOSS_MAYBE_ALL, count->event);
 			if (count->machine_wide && value_present(count->value))
 				add_loss(&causes, shared_pmu, LOSS_OTHERS, count->event);
 		}

@@ -140,11 +140,16 @@ static void set_value(struct count *count, const struct sum *sum)
 		count->value.number = round(count->value.number);
 }
 
-/*
- * A hypervisor may filter an event, which then runs and reads 0. That shows where 0 cannot be: code
- * that runs has cycles and branches, and a program that starts also has misses.
- */
-static bool is_silenced(const struct counting *counting, const struct event *event,
+/* A hypervisor may filter an event, which then opens, runs and reads 0. */
+static bool may_be_filtered(const struct counting *counting, const struct event *event,
+			    const struct sum *sum)
+{
+	return counting->in_guest && event_needs_core_pmu(event) && sum->number == 0 &&
+	       sum->running_ns && !event->attr.exclude_user && !event->attr.exclude_host;
+}
+
+/* Code that runs has cycles and branches, and a program that starts also has misses. */
+static bool cannot_be_0(const struct counting *counting, const struct event *event,
 			const struct sum *sum, enum counting_period period)
 {
 	uint32_t id = (uint32_t)event->attr.config;
@@ -154,12 +159,9 @@ static bool is_silenced(const struct counting *counting, const struct event *eve
 	bool steady = id == PERF_COUNT_HW_CPU_CYCLES || id == PERF_COUNT_HW_INSTRUCTIONS ||
 		      id == PERF_COUNT_HW_BRANCH_INSTRUCTIONS || id == PERF_COUNT_HW_REF_CPU_CYCLES;
 
-	if (event->attr.type != PERF_TYPE_HARDWARE || sum->number != 0 || !sum->running_ns ||
-	    event->attr.exclude_user || event->attr.exclude_host)
-		return false;
-	if (!from_start && (!steady || event->attr.exclude_kernel || sum->running_ns < NS_PER_MS))
-		return false;
-	return machine_hypervisor();
+	return event->attr.type == PERF_TYPE_HARDWARE &&
+	       (from_start ||
+		(steady && !event->attr.exclude_kernel && sum->running_ns >= NS_PER_MS));
 }
 
 static void fill_count(const struct counting *counting, const struct event *event,
@@ -181,12 +183,16 @@ static void fill_count(const struct counting *counting, const struct event *even
 						    kernel_left_out;
 	} else if (!counting->was_enabled) {
 		count->gap = never_enabled;
-	} else if (is_silenced(counting, event, sum, period)) {
+	} else if (may_be_filtered(counting, event, sum) &&
+		   cannot_be_0(counting, event, sum, period)) {
 		machine_explain_silence(&silence);
 		count->value.quality = QUALITY_UNSUPPORTED;
 		count->gap = gap_of(tallies, &silence);
 	} else {
 		set_value(count, sum);
+		count->maybe_filtered = period == COUNTING_TOTAL &&
+					counting->options.split == SPLIT_NONE &&
+					may_be_filtered(counting, event, sum);
 		if (sum->one_core_type && count->value.quality == QUALITY_SCALED &&
 		    !counting->options.each_pmu)
 			count->gap = one_core_type;

@@ -90,14 +90,16 @@ static int add_cpus(struct sampler *sampler, struct tacho_error *err)
 
 /*
  * A task may map its code on one CPU and run it on another, so each CPU must report maps. A group
- * cannot do that, since it may have to be opened for each thread.
+ * cannot do that, since it may have to be opened for each thread; nor can a trace, which the kernel
+ * disables while its buffer is full.
  */
 static bool needs_tracker(const struct sampler *sampler)
 {
 	const struct ids *chosen = &target_spec(sampler->target)->cpus;
 
 	vec_for_each(event, &sampler->events)
-		if (attr_reads_counts(&event->asked.attr))
+		if (attr_reads_counts(&event->asked.attr) ||
+		    (event->asked.request == 0 && event->request.aux_size))
 			return true;
 	vec_for_each(cpu, &sampler->cpus) {
 		bool covered = false;
