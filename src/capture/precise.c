@@ -87,16 +87,42 @@ static int plan_ibs(struct precise_plan *plan, const struct pmu *pmu, struct tac
 	return -ENOENT;
 }
 
-static int explain_absence(const struct pmu_list *cores, struct tacho_error *err)
+const char *precise_facility(void)
+{
+	struct cpu_identity cpu = machine_cpu();
+
+	if (text_equal(cpu.arch, "aarch64"))
+		return "SPE";
+	return text_after(cpu.id, "GenuineIntel") ? "PEBS" : "IBS";
+}
+
+int precise_explain_absence(struct tacho_error *err)
+{
+	const char *facility = precise_facility(), *hypervisor = machine_hypervisor();
+
+	if (hypervisor) {
+		error_describe(err, ENOENT, "this VM (%s) does not expose %s", hypervisor,
+			       facility);
+		error_remedy(err, "measure on bare metal");
+		return -ENOENT;
+	}
+	error_describe(err, ENOENT, "the kernel found no %s", facility);
+	if (text_equal(facility, "SPE"))
+		error_remedy(err, "sudo modprobe arm_spe_pmu; the firmware must enable SPE, and "
+				  "some CPUs need the boot option kpti=off");
+	else
+		error_remedy(err, "`sudo dmesg | grep -i %s` says why; the firmware may disable it",
+			     facility);
+	return -ENOENT;
+}
+
+static int explain_no_plan(const struct pmu_list *cores, struct tacho_error *err)
 {
 	if (!cores->len)
 		return machine_explain_no_pmu(err);
-	error_describe(err, ENOENT, "the kernel offers no SPE, PEBS or IBS on this machine");
-	if (machine_hypervisor())
-		error_remedy(err, "hypervisors seldom pass them on: measure on bare metal");
-	else if (text_equal(machine_cpu().arch, "aarch64"))
-		error_remedy(err, "if the CPU has SPE, run 'sudo modprobe arm_spe_pmu'");
-	return -ENOENT;
+	if (pmu_capability(cores->at[0], "max_precise") > 0)
+		return error_set(err, ENOENT, "this CPU's PEBS does not tell of data accesses");
+	return precise_explain_absence(err);
 }
 
 int precise_plan(struct precise_plan *plan, const struct precise_options *options,
@@ -124,7 +150,7 @@ int precise_plan(struct precise_plan *plan, const struct precise_options *option
 		vec_for_each(core, cores)
 			plan_pebs(plan, *core, options->least_latency ?: PRECISE_LEAST_LATENCY);
 	}
-	return plan->hardware ? 0 : explain_absence(cores, err);
+	return plan->hardware ? 0 : explain_no_plan(cores, err);
 }
 
 /* Where they are denied, a capture falls back on ptrace and leaves the other events idle. */

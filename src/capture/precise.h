@@ -20,6 +20,12 @@ struct precise_plan {
 	char events[512];
 };
 
+/* What this CPU's vendor calls it: "SPE", "PEBS" or "IBS". */
+const char *precise_facility(void);
+
+/* Why a machine with a PMU has none, and the remedy. Gives -ENOENT. */
+int precise_explain_absence(struct tacho_error *err);
+
 /* -ENOENT if the machine has no such hardware; the message is then the cause alone. */
 int precise_plan(struct precise_plan *plan, const struct precise_options *options,
 		 struct tacho_error *err);

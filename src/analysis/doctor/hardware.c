@@ -4,6 +4,7 @@
 #include "analysis/doctor/checks.h"
 #include "analysis/doctor/probe.h"
 #include "base/error.h"
+#include "capture/precise.h"
 #include "event/trial.h"
 #include "host/access.h"
 #include "host/files.h"
@@ -93,43 +94,21 @@ static int check_counters(struct result *result, const struct pmu_list *cores,
 	return 0;
 }
 
-static int explain_no_precision(const char *facility, struct tacho_error *err)
-{
-	const char *hypervisor = machine_hypervisor();
-
-	if (hypervisor) {
-		error_describe(err, ENOENT, "this VM (%s) does not expose %s", hypervisor,
-			       facility);
-		error_remedy(err, "measure on bare metal");
-	} else if (is_arm()) {
-		error_describe(err, ENOENT, "the kernel found no SPE");
-		error_remedy(err, "sudo modprobe arm_spe_pmu; the firmware must enable SPE, and "
-				  "some CPUs need the boot option kpti=off");
-	} else {
-		error_describe(err, ENOENT, "the kernel found no %s", facility);
-		error_remedy(err, "`sudo dmesg | grep -i %s` says why; the firmware may disable it",
-			     facility);
-	}
-	return -ENOENT;
-}
-
-static void check_precision(struct result *result, struct pmus *pmus, const struct pmu *core)
+static void check_precision(struct result *result, const struct pmu *core)
 {
 	struct probe_request request = { "cycles:ppu", PRECISE_PERIOD };
 	bool present = pmu_capability(core, "max_precise") != 0;
-	const char *facility = "PEBS";
+	const char *facility = precise_facility();
 	struct tacho_error err;
 
-	if (is_arm()) {
-		facility = "SPE";
+	if (text_equal(facility, "SPE")) {
 		request.events = "arm_spe_0/load_filter=1/u";
-		present = pmus_find(pmus, "arm_spe_0");
-	} else if (!text_after(machine_cpu().id, "GenuineIntel")) {
-		facility = "IBS";
+		present = pmu_exists("arm_spe_0");
+	} else if (text_equal(facility, "IBS")) {
 		request.events = "ibs_op/cnt_ctl=0/";
-		present = pmus_find(pmus, "ibs_op");
+		present = pmu_exists("ibs_op");
 	}
-	if ((present ? probe_try(&request, &err) : explain_no_precision(facility, &err)) < 0)
+	if ((present ? probe_try(&request, &err) : precise_explain_absence(&err)) < 0)
 		check_add(result, &precise_check, CHECK_MISSING,
 			  present ? result_printf(result, "%s, but refused", facility) : "none",
 			  &err);
@@ -215,7 +194,7 @@ void check_hardware(struct result *result)
 			  NULL);
 		return;
 	}
-	check_precision(result, &pmus, cores->at[0]);
+	check_precision(result, cores->at[0]);
 	check_user_reads(result, cores->at[0]);
 	check_watchdog(result);
 }
