@@ -11,7 +11,7 @@ from harness import ROOT, TACHO, Figure, output
 
 ROUNDS = 5
 SAMPLES = 1_000_000
-FREQUENCY = 25_000
+FREQUENCY = 50_000
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 STEPS = {"open": "until its flame graph is drawn", "search": "a search", "invert": "inverting it"}
 

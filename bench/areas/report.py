@@ -1,21 +1,14 @@
 """How soon report ends, and in how much memory, beside perf on the same recordings."""
 
-import os
-import subprocess
-import time
 from collections.abc import Iterator
-from statistics import median
 from typing import NamedTuple
 
-from harness import PERFS, ROOT, TACHO, Command, Figure, interleave, output
+from harness import (PERFS, ROOT, TACHO, Command, Cost, Figure, cost, interleave, median_cost,
+                     output, perf_name, together)
 
-ROUNDS = 3
 PATIENCE_SECONDS = 12  # then perf is stopped, and the figures are lower bounds
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
+ROUNDS = 9
+REPEAT_SECONDS = 8  # a slow command is not run again once it has had this long
 
 
 class Case(NamedTuple):
@@ -33,33 +26,20 @@ CASES = [
 ]
 
 
-def record(file: str, samples: int, frequency: int, *options: str) -> None:
-    output(["perf", "record", "-q", "-N", "--no-bpf-event", "-e", "cpu-clock", "-F",
-            str(frequency), *options, "-o", file, "./library", str(samples / frequency)])
-
-
-def measure(command: Command) -> Cost:
-    start = time.perf_counter()
-    limited: Command = ["timeout", "-s", "KILL", "--foreground", str(PATIENCE_SECONDS), *command]
-    with subprocess.Popen(limited, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    seconds = time.perf_counter() - start
-    if status and seconds < PATIENCE_SECONDS:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return Cost(seconds, usage.ru_maxrss / 1024)
+def record(file: str, samples: int, frequency: int, *options: str) -> Command:
+    return ["perf", "record", "-q", "-N", "--no-bpf-event", "-e", "cpu-clock", "-F",
+            str(frequency), *options, "-o", file, "./library", str(samples / frequency)]
 
 
 def costs(commands: list[Command]) -> list[Cost]:
-    stopped: dict[str, Cost] = {}
+    runs: dict[str, list[Cost]] = {str(command): [] for command in commands}
 
-    def measure_unless_stopped(command: Command) -> Cost:
-        cost = stopped.get(str(command)) or measure(command)
-        if cost.seconds >= PATIENCE_SECONDS:
-            stopped[str(command)] = cost
-        return cost
+    def measure(command: Command) -> None:
+        if sum(run.seconds for run in runs[str(command)]) < REPEAT_SECONDS:
+            runs[str(command)].append(cost(command, PATIENCE_SECONDS))
 
-    return [Cost(median(run.seconds for run in runs), median(run.megabytes for run in runs))
-            for runs in interleave(measure_unless_stopped, commands, ROUNDS)]
+    interleave(measure, commands, ROUNDS)
+    return [median_cost(series[1:] or series) for series in runs.values()]
 
 
 def against_perf(case: Case) -> Iterator[Figure]:
@@ -67,17 +47,17 @@ def against_perf(case: Case) -> Iterator[Figure]:
     ours, *theirs = costs([[TACHO, *arguments, "--rows", "all"],
                            *([perf, *arguments] for perf in PERFS)])
     for perf, peer in zip(PERFS, theirs):
-        name = f"report, {case.name}, against perf {output([perf, '--version']).split()[-1]}"
+        name = f"report, {case.name}, against {perf_name(perf)}"
         stopped = ", when it was stopped" if peer.seconds >= PATIENCE_SECONDS else ""
         yield Figure(name, peer.seconds / ours.seconds, "x",
                      f"{ours.seconds * 1e3:.0f} ms and {peer.seconds * 1e3:.0f} ms{stopped}",
                      at_least=case.at_least)
-        megabytes = peer.megabytes
+        mebibytes = peer.mebibytes
         if stopped:  # it needs no less than for the same file without lines and inlined calls
-            plain = measure([perf, "report", "--stdio", "--no-inline", "-i", case.file])
-            megabytes = max(megabytes, plain.megabytes)
-        yield Figure(f"{name}: less memory", megabytes / ours.megabytes, "x",
-                     f"{ours.megabytes:.0f} MiB and {megabytes:.0f} MiB"
+            plain = cost([perf, "report", "--stdio", "--no-inline", "-i", case.file])
+            mebibytes = max(mebibytes, plain.mebibytes)
+        yield Figure(f"{name}: less memory", mebibytes / ours.mebibytes, "x",
+                     f"{ours.mebibytes:.0f} MiB and {mebibytes:.0f} MiB"
                      f"{' or more' if stopped else ''}", at_least=2)
 
 
@@ -85,18 +65,18 @@ def growth(name: str, small_file: str, large_file: str) -> Iterator[Figure]:
     small, large = costs([[TACHO, "report", "-i", file] for file in (small_file, large_file)])
     yield Figure(f"report, ten times the {name}: time", large.seconds / small.seconds, "x",
                  f"{large.seconds * 1e3:.0f} ms and {small.seconds * 1e3:.0f} ms", under=11)
-    yield Figure(f"report, ten times the {name}: memory", large.megabytes / small.megabytes, "x",
-                 f"{large.megabytes:.0f} MiB and {small.megabytes:.0f} MiB", under=1.5)
+    yield Figure(f"report, ten times the {name}: memory", large.mebibytes / small.mebibytes, "x",
+                 f"{large.mebibytes:.0f} MiB and {small.mebibytes:.0f} MiB", under=1.5)
 
 
 def figures() -> Iterator[Figure]:
     output(["g++", "-O2", "-g", "-fno-omit-frame-pointer", ROOT / "bench/workloads/library.cc",
             "-o", "library"])
-    record("flat.data", 1_000_000, 50_000)
-    record("flat-tenth.data", 100_000, 50_000)
-    record("fp.data", 250_000, 25_000, "-g")
-    record("fp-tenth.data", 25_000, 25_000, "-g")
-    record("dwarf.data", 17_000, 4000, "--call-graph", "dwarf", "-m", "16M")
+    together([record("flat.data", 1_000_000, 50_000),
+              record("fp.data", 250_000, 25_000, "-g"),
+              record("dwarf.data", 17_000, 4000, "--call-graph", "dwarf", "-m", "16M"),
+              record("flat-tenth.data", 100_000, 50_000),
+              record("fp-tenth.data", 25_000, 25_000, "-g")])
     for case in CASES:
         yield from against_perf(case)
     yield from growth("flat samples", "flat-tenth.data", "flat.data")

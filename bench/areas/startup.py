@@ -6,7 +6,7 @@ from harness import Figure, speedups
 
 
 def figures() -> Iterator[Figure]:
-    yield from speedups("stat true", ["stat", "true"], ["stat", "true"], at_least=3, rounds=101)
+    yield from speedups("stat true", ["stat", "true"], ["stat", "true"], at_least=3, rounds=301)
     yield from speedups("record true", ["record", "-o", "tacho.data", "true"],
                         ["record", "--no-bpf-event", "-o", "perf.data", "true"],
-                        at_least=10, rounds=15)
+                        at_least=10, rounds=9)
