@@ -32,7 +32,7 @@ class Figure:
     evidence: str
     at_least: float | None = None
     under: float | None = None
-    level: bool = False  # the target is a peer's figure, and the two cannot be told apart
+    level: bool = False  # the target is a peer's figure, and the two are too close to tell apart
 
     @property
     def met(self) -> bool:
