@@ -102,3 +102,18 @@ def test_script_prints_what_perf_script_does(tacho, perf, program, options):
 
     ours = own_code(tacho("script", "--no-inline", *options).stdout)
     assert ours == own_code(perf("script", "--no-inline", *options).stdout) and len(ours) > 40
+
+
+def test_a_live_profile_agrees_with_perfs(tacho, perf, program):
+    """Both sample the same run, so they differ by chance alone: one deviation is 1.3 points."""
+    tacho("record", "-e", "cpu-clock:u", "-F", 4000, "-o", "tacho.data", "--", shutil.which("perf"),
+          "record", "-N", "--no-bpf-event", "--no-buildid", "-e", "cpu-clock:u", "-F", 3700,
+          "-o", "perf.data", program("shares.c"), 700)
+    ours = tacho.json("report", "-i", "tacho.data", "-s", "symbol", "--dsos", "shares",
+                      "--percentage", "relative")["profile"][:3]
+    listed = perf("report", "--stdio", "-s", "symbol", "--dsos", "shares", "--percentage",
+                  "relative").stdout
+    theirs = re.findall(r"(?m)^ +([\d.]+)% +\[\.\] (\w+)", listed)[:3]
+    assert [row["symbol"] for row in ours] == [name for _, name in theirs] == ["six", "three", "one"]
+    assert [row["percent"] for row in ours] == pytest.approx(
+        [float(percent) for percent, _ in theirs], abs=7)
