@@ -74,7 +74,7 @@ static const struct explanation {
 	},
 	[TROUBLE_NO_SPLIT_FILE] = {
 		"inlined functions",
-		"it was built with -gsplit-dwarf, and its .dwo files are missing",
+		"it was built with -gsplit-dwarf, and its .dwo files are missing; a .dwp file is not read in their place",
 		"keep the .dwo files where the compiler wrote them, or build without -gsplit-dwarf",
 	},
 };
