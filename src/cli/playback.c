@@ -180,8 +180,9 @@ static int place_times(struct playback *playback, struct tacho_error *err)
 	if (!playback->symbols.recording)
 		return error_set(err, ESPIPE, "--time: a percentage needs a file, not a pipe");
 
-	int status = reader_open(playback->path, &reader, err) ?:
-			     reader_run(reader, &(struct record_sink){ widen_span, &span }, err);
+	int status =
+		reader_open(playback->path, &reader, err) ?:
+			reader_play(reader, (struct record_sink){ widen_span, &span }, NULL, err);
 
 	filter_place_times(&playback->filter, min_of(span.start, span.end), span.end);
 	return status;
@@ -257,12 +258,7 @@ int playback_profile(struct playback *playback, const struct profile_options *op
 	playback->profile = profile_new(reader_recording(playback->reader), &all);
 	if (!playback->profile)
 		return error_no_memory(err);
-
-	struct record_sink sink = profile_sink(playback->profile);
-	int status = reader_run(playback->reader, &sink, err);
-
-	reader_describe(playback->reader, result);
-	return status;
+	return reader_play(playback->reader, profile_sink(playback->profile), result, err);
 }
 
 void playback_close(struct playback *playback)

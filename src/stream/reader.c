@@ -9,6 +9,7 @@
 #include "stream/header.h"
 #include "stream/losses.h"
 #include "stream/order.h"
+#include "stream/spe/trace.h"
 #include "stream/unpack.h"
 
 struct reader {
@@ -24,7 +25,7 @@ struct reader {
 	struct unpacker unpacker;
 	struct order order;
 	const struct record_sink *sink;
-	struct trace_sink trace_sink;
+	bool passes_spe, has_spe;
 };
 
 static int end_at_damage(struct reader *reader, const char *why)
@@ -70,22 +71,28 @@ static inline uint32_t type_of(struct span record)
 	return cursor_u32(&c);
 }
 
-static int take_ordered(void *context, const struct record *record, struct tacho_error *err)
+/* A cursor over what follows the header. */
+static struct cursor body_of(const struct reader *reader, struct span encoded)
 {
-	struct reader *reader = context;
+	struct cursor c = cursor_over(encoded.bytes, encoded.size, reader->at);
 
+	cursor_take(&c, sizeof(struct perf_event_header));
+	return c;
+}
+
+static int take_ordered(struct reader *reader, const struct record *record, struct tacho_error *err)
+{
 	losses_count(&reader->losses, record);
 	return order_add(&reader->order, record, reader->sink, err);
 }
 
 static int give_trace(struct reader *reader, const struct record *record, struct tacho_error *err)
 {
-	const struct trace_sink *sink = &reader->trace_sink;
+	struct cursor c = body_of(reader, record->encoded);
 
-	if (!sink->take)
-		return 0;
-	return sink->take(sink->context, record, &(struct record_sink){ take_ordered, reader },
-			  err);
+	if (record->type == FILE_RECORD_TRACE_INFO)
+		reader->has_spe = cursor_u32(&c) == TRACE_KIND_SPE;
+	return reader->passes_spe ? reader->sink->take(reader->sink->context, record, err) : 0;
 }
 
 static int take_decoded(struct reader *reader, struct span encoded, struct tacho_error *err)
@@ -118,15 +125,6 @@ static inline int take_plain(struct reader *reader, struct span encoded, struct 
 		return take_decoded(reader, encoded, err);
 	reader->losses.samples++;
 	return order_add_encoded(&reader->order, encoded, event, time, reader->sink, err);
-}
-
-/* A cursor over what follows the header. */
-static struct cursor body_of(const struct reader *reader, struct span encoded)
-{
-	struct cursor c = cursor_over(encoded.bytes, encoded.size, reader->at);
-
-	cursor_take(&c, sizeof(struct perf_event_header));
-	return c;
 }
 
 static int take_compressed(struct reader *reader, struct span encoded, struct tacho_error *err)
@@ -162,7 +160,7 @@ static int take_with_payload(struct reader *reader, struct span encoded, uint64_
 	if (c.failure || payload > reader->layout.end - reader->at - *size)
 		return end_at_damage(reader, "a trace has an impossible size");
 
-	bool wanted = !is_trace || reader->trace_sink.take;
+	bool wanted = !is_trace || (reader->passes_spe && reader->has_spe);
 	uint64_t skipped = wanted ? 0 : *size + payload - 1;
 	struct cursor all =
 		window_view(&reader->window, reader->at + skipped, *size + payload - skipped);
@@ -263,9 +261,9 @@ struct recording *reader_recording(struct reader *reader)
 	return &reader->recording;
 }
 
-void reader_set_trace_sink(struct reader *reader, struct trace_sink sink)
+void reader_pass_spe(struct reader *reader)
 {
-	reader->trace_sink = sink;
+	reader->passes_spe = true;
 }
 
 int reader_run(struct reader *reader, const struct record_sink *sink, struct tacho_error *err)
@@ -331,13 +329,11 @@ static void note_flaws(const struct reader *reader, struct result *result)
 			    result_printf(result, "There, %s.", reader->damage.why),
 			    "Copy the file again, or record again.");
 	if (reader->skipped_trace)
-		result_note(
-			result,
-			result_printf(result, "%s of hardware trace were skipped.",
-				      figure_bytes((double)reader->skipped_trace).text),
-			"This command reads samples only.",
-			"'tacho mem' decodes Arm SPE; 'perf inject --itrace' turns other traces "
-			"into samples.");
+		result_note(result,
+			    result_printf(result, "%s of hardware trace were skipped.",
+					  figure_bytes((double)reader->skipped_trace).text),
+			    "tacho decodes no trace but Arm's SPE.",
+			    "'perf inject --itrace' turns the others into samples.");
 }
 
 void reader_describe(const struct reader *reader, struct result *result)
@@ -354,4 +350,22 @@ void reader_describe(const struct reader *reader, struct result *result)
 	copy_recorded_result(recording->result_json, result);
 	losses_describe(&reader->losses, result);
 	note_flaws(reader, result);
+}
+
+int reader_play(struct reader *reader, struct record_sink sink, struct result *result,
+		struct tacho_error *err)
+{
+	auto_call(spe_trace_free) struct spe_trace trace = { &reader->recording, sink };
+	struct record_sink decoder = spe_trace_sink(&trace);
+
+	reader_pass_spe(reader);
+
+	int status = reader_run(reader, &decoder, err) ?: spe_trace_flush(&trace, err);
+
+	reader->losses.samples += trace.operations;
+	if (result) {
+		reader_describe(reader, result);
+		spe_trace_describe(&trace, result);
+	}
+	return status;
 }

@@ -16,18 +16,10 @@ DEFINE_RELEASE(struct reader, reader_free)
 struct recording *reader_recording(struct reader *reader);
 
 /*
- * Takes a hardware trace: the records FILE_RECORD_TRACE_INFO, FILE_RECORD_TRACE and
- * FILE_RECORD_TIME_SCALE, in the file's order. Samples that it gives to @ordered, with their event,
- * time and encoded bytes, are sorted in among the recording's own.
+ * Has the sink also take an SPE trace: the records FILE_RECORD_TRACE_INFO, FILE_RECORD_TRACE and
+ * FILE_RECORD_TIME_SCALE, as they come in the file. Other traces are always skipped.
  */
-struct trace_sink {
-	int (*take)(void *context, const struct record *record, const struct record_sink *ordered,
-		    struct tacho_error *err);
-	void *context;
-};
-
-/* Without one, traces are skipped. */
-void reader_set_trace_sink(struct reader *reader, struct trace_sink sink);
+void reader_pass_spe(struct reader *reader);
 
 /* Gives @sink the records in order of time. Damage is no failure: they end where it starts. */
 int reader_run(struct reader *reader, const struct record_sink *sink, struct tacho_error *err);
@@ -37,3 +29,7 @@ int reader_run(struct reader *reader, const struct record_sink *sink, struct tac
  * all that the recorder noted.
  */
 void reader_describe(const struct reader *reader, struct result *result);
+
+/* Runs the records, with each SPE operation as a sample, and describes them in @result if any. */
+int reader_play(struct reader *reader, struct record_sink sink, struct result *result,
+		struct tacho_error *err);

@@ -4,11 +4,13 @@ import json
 import random
 import re
 import struct
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from support import perf_data
+from support.access_data import SpeRecording, server
 from support.perf_data import CALLCHAIN, KERNEL_START, Recording, record, words
 from support.recording import notes
 
@@ -55,6 +57,16 @@ def test_a_pipe_is_read_from_standard_input(tacho):
     result = tacho.json("report", "-i", "-", "-s", "comm", input=text)
     assert (result["events"][0]["event"], result["events"][0]["samples"]) == ("cycles", 3000)
     assert "hardware trace were skipped" in notes(result)
+
+
+def test_spe_operations_are_samples(tacho, workdir):
+    accesses = server(2000)
+    SpeRecording().accesses(accesses, in_round=300).save(workdir / "perf.data")
+    result = tacho.json("report", "--sort", "cpu")
+    assert samples_by(result, "cpu") == Counter(str(access.cpu) for access in accesses)
+    assert result["sampling"]["samples"] == 2000 and "skipped" not in notes(result)
+    assert tacho("script", "-F", "ip").stdout.split() == [f"{one.ip:x}" for one in accesses]
+    assert tacho.json("report", "--time", "0%-50%")["events"][0]["samples"] == 1000
 
 
 def test_unknown_records_are_skipped(tacho):

@@ -4,14 +4,6 @@
 #include "render/render.h"
 #include "stream/reader.h"
 
-static int take_trace(void *context, const struct record *record, const struct record_sink *ordered,
-		      struct tacho_error *err)
-{
-	const struct record_sink *sink = context;
-
-	return sink->take(sink->context, record, err);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char *const commands[] = { "mem sharing", "mem misses", "mem numa" };
@@ -29,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	auto_memory struct memory *memory = memory_new(reader_recording(reader), &options);
 	struct record_sink sink = memory_sink(memory);
 
-	reader_set_trace_sink(reader, (struct trace_sink){ take_trace, &sink });
+	reader_pass_spe(reader);
 	if (reader_run(reader, &sink, &err) < 0)
 		return 0;
 	if (memory_report(memory, result, &err) < 0)

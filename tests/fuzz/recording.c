@@ -4,14 +4,6 @@
 #include "render/render.h"
 #include "stream/reader.h"
 
-static int read_trace(void *context, const struct record *record, const struct record_sink *ordered,
-		      struct tacho_error *err)
-{
-	if (record->trace.size)
-		fwrite(record->trace.bytes, 1, record->trace.size, fuzz_sink());
-	return 0;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	auto_release(reader_free) struct reader *reader = NULL;
@@ -28,16 +20,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (reader_open(fuzz_file(data, size), &reader, &err) < 0)
 		return 0;
-	if (size % 2)
-		reader_set_trace_sink(reader, (struct trace_sink){ read_trace });
 	profile_keys_parse(&options.keys, "comm,tid,cpu,dso,symbol,wait", &err);
 
 	auto_profile struct profile *profile = profile_new(reader_recording(reader), &options);
-	struct record_sink sink = profile_sink(profile);
 
-	if (reader_run(reader, &sink, &err) < 0)
+	if (reader_play(reader, profile_sink(profile), result, &err) < 0)
 		return 0;
-	reader_describe(reader, result);
 	if (profile_add_rows(profile, result, &err) < 0 ||
 	    profile_add_branches(profile, result, &err) < 0)
 		abort();

@@ -4,14 +4,6 @@
 #include "cli/input.h"
 #include "cli/mem/session.h"
 
-static int take_trace(void *context, const struct record *record, const struct record_sink *ordered,
-		      struct tacho_error *err)
-{
-	const struct record_sink *sink = context;
-
-	return sink->take(sink->context, record, err);
-}
-
 static int analyse(struct playback *playback, struct memory_options options, struct result *result,
 		   struct tacho_error *err)
 {
@@ -24,7 +16,7 @@ static int analyse(struct playback *playback, struct memory_options options, str
 
 	struct record_sink sink = memory_sink(memory);
 
-	reader_set_trace_sink(playback->reader, (struct trace_sink){ take_trace, &sink });
+	reader_pass_spe(playback->reader);
 
 	int status = reader_run(playback->reader, &sink, err);
 

@@ -73,7 +73,6 @@ static int write_samples(const struct script_arguments *arguments, struct playba
 			     .all_inlined = arguments->all_inlined },
 		.with_callers = !arguments->script.no_callers,
 	};
-	struct record_sink sink = resolver_sink(&resolver);
 
 	if (!symbols)
 		return error_no_memory(err);
@@ -82,7 +81,7 @@ static int write_samples(const struct script_arguments *arguments, struct playba
 	if (arguments->header)
 		print_header(resolver.modules.recording, out);
 
-	int status = reader_run(playback->reader, &sink, err);
+	int status = reader_play(playback->reader, resolver_sink(&resolver), result, err);
 
 	if (script_flush(&script) < 0 && status == 0)
 		status = error_no_memory(err);
@@ -91,7 +90,6 @@ static int write_samples(const struct script_arguments *arguments, struct playba
 		fputc('\n', out);
 	if (fflush(out) != 0 || ferror(out))
 		return error_errno(err, "cannot write %s", arguments->output.path ?: "the samples");
-	reader_describe(playback->reader, result);
 	script_add_notes(&script, result);
 	return status;
 }

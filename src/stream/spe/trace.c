@@ -111,8 +111,11 @@ static int release_until(struct spe_trace *trace, uint64_t time, struct tacho_er
 	if (!is_due(trace, time))
 		return 0;
 
+	const struct perf_event_attr *attr = &trace->recording->events.at[trace->event].attr;
 	struct record record = { RECORD_SAMPLE, FILE_RECORD_TRACE, .event = trace->event,
-				 .sample.period = 1 };
+				 .sample.period = attr->freq	      ? 1 :
+						  attr->sample_period ?:
+									1 };
 	int status = 0;
 
 	while (status == 0 && is_due(trace, time)) {
