@@ -4,6 +4,7 @@
  */
 #include <zlib.h>
 
+#include "base/clock.h"
 #include "base/intern.h"
 #include "base/text.h"
 #include "render/stacks.h"
@@ -28,6 +29,9 @@ enum {
 	PROFILE_LOCATION,
 	PROFILE_FUNCTION,
 	PROFILE_STRING,
+	PROFILE_DURATION = 10,
+	PROFILE_PERIOD_TYPE,
+	PROFILE_PERIOD,
 	PROFILE_DEFAULT_TYPE = 14
 };
 enum {
@@ -60,8 +64,7 @@ enum {
 enum {
 	FUNCTION_ID = 1,
 	FUNCTION_NAME,
-	FUNCTION_SYSTEM_NAME,
-	FUNCTION_FILE
+	FUNCTION_FILE = 4
 };
 
 struct pprof {
@@ -101,6 +104,12 @@ static void put_number(struct encoder *to, unsigned int field, uint64_t number)
 {
 	put_varint(to, field << 3 | WIRE_NUMBER);
 	put_varint(to, number);
+}
+
+static void put_if_known(struct encoder *to, unsigned int field, double number)
+{
+	if (number >= 1 && number < 0x1p63)
+		put_number(to, field, (uint64_t)number);
 }
 
 /* Moves all of @part into a field of @to. */
@@ -164,11 +173,11 @@ static void put_strings(struct pprof *pprof)
 	}
 }
 
-static void put_type(struct pprof *pprof, const char *name, const char *unit)
+static void put_type(struct pprof *pprof, unsigned int field, const char *name, const char *unit)
 {
 	put_number(&pprof->message, TYPE_NAME, string_of(pprof, name));
 	put_number(&pprof->message, TYPE_UNIT, string_of(pprof, unit));
-	end_message(pprof, PROFILE_TYPE);
+	end_message(pprof, field);
 }
 
 static void put_types(struct pprof *pprof, const struct result *result, const struct row *tree,
@@ -182,10 +191,19 @@ static void put_types(struct pprof *pprof, const struct result *result, const st
 	snprintf(period, sizeof(period), "%s%s%s", event, side ? "_" : "", side ?: "");
 	if (pprof->events > 1)
 		snprintf(samples, sizeof(samples), "%s_samples", period);
-	put_type(pprof, samples, "count");
-	put_type(pprof, period, unit && text_equal(unit, "ns") ? "nanoseconds" : "count");
-	if (index == 0)
-		put_number(&pprof->pending, PROFILE_DEFAULT_TYPE, string_of(pprof, period));
+	unit = unit && text_equal(unit, "ns") ? "nanoseconds" : "count";
+	put_type(pprof, PROFILE_TYPE, samples, "count");
+	put_type(pprof, PROFILE_TYPE, period, unit);
+	if (index > 0)
+		return;
+
+	double mean_period = row_number(tree, "period") / row_number(tree, "samples");
+	double seconds = row_number(row_find_child(result_top(result), "run"), "elapsed_seconds");
+
+	put_number(&pprof->pending, PROFILE_DEFAULT_TYPE, string_of(pprof, period));
+	put_type(pprof, PROFILE_PERIOD_TYPE, period, unit);
+	put_if_known(&pprof->pending, PROFILE_PERIOD, mean_period);
+	put_if_known(&pprof->pending, PROFILE_DURATION, seconds * (double)NS_PER_S);
 }
 
 static uint64_t put_mapping(struct pprof *pprof, const char *dso)
@@ -222,12 +240,11 @@ static void put_location(struct pprof *pprof, const struct row *frame, uint64_t 
 {
 	uint64_t mapping = row_text(frame, "dso") ? put_mapping(pprof, row_text(frame, "dso")) : 0;
 	uint64_t function = put_function(pprof, frame);
-	double line = row_number(frame, "line");
 
 	put_number(&pprof->message, LOCATION_ID, id);
 	put_number(&pprof->message, LOCATION_MAPPING, mapping);
 	put_number(&pprof->inner, LINE_FUNCTION, function);
-	put_number(&pprof->inner, LINE_NUMBER, line > 0 && line <= UINT32_MAX ? (uint64_t)line : 0);
+	put_if_known(&pprof->inner, LINE_NUMBER, row_number(frame, "line"));
 	put_part(&pprof->message, LOCATION_LINE, &pprof->inner);
 	end_message(pprof, PROFILE_LOCATION);
 }
@@ -253,8 +270,20 @@ static void put_sample(struct pprof *pprof, const struct call_tree *tree,
 	end_message(pprof, PROFILE_SAMPLE);
 }
 
+/* pprof takes the first mapping for the program. */
+static void put_program(struct pprof *pprof, const struct table *frames)
+{
+	for (size_t i = 0; !pprof->mappings.items.len && i < table_length(frames); i++) {
+		const char *dso = row_text(table_row(frames, i), "dso");
+
+		if (dso && dso[0] != '[' && !strstr(dso, ".so"))
+			put_mapping(pprof, dso);
+	}
+}
+
 static void put_tree(struct pprof *pprof, const struct call_tree *tree, size_t event)
 {
+	put_program(pprof, tree->frames);
 	for (size_t i = 0; i < table_length(tree->frames); i++)
 		if (!row_text(table_row(tree->frames, i), "comm"))
 			put_location(pprof, table_row(tree->frames, i), pprof->locations + i + 1);
@@ -281,7 +310,7 @@ static int render_pprof(const struct result *result, const struct render_options
 		return error_no_memory(err);
 	string_of(&pprof, "");
 	if (!pprof.events)
-		put_type(&pprof, "samples", "count");
+		put_type(&pprof, PROFILE_TYPE, "samples", "count");
 	for (size_t i = 0; i < pprof.events; i++) {
 		auto_call_tree struct call_tree tree = { 0 };
 		int status = call_tree_load(&tree, table_row(trees, i), err);

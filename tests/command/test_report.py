@@ -206,6 +206,8 @@ def test_protoc_reads_the_pprof_profile_by_pprofs_own_schema(tacho, made):
     strings = re.findall(r'^string_table: "(.*)"', text, re.M)
     functions = {key: strings[name] for (key,), (name,) in messages("function", "id", "name")}
     places = {key: functions[to] for (key,), (to,) in messages("location", "id", "function_id")}
+    assert [strings[name] for (name,), in messages("period_type", "type")] == ["cycles"]
+    assert "\nperiod: 1000\n" in text
     assert [strings[name] for (name,), in messages("sample_type", "type")] == ["samples", "cycles"]
     assert {";".join(places[key] for key in reversed(stack)): values
             for stack, values in messages("sample", "location_id", "value")} == {
