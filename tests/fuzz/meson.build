@@ -7,6 +7,7 @@ fuzz_targets = [
   'events',
   'formula',
   'instructions',
+  'options',
   'pack',
   'perf_stat',
   'process_maps',

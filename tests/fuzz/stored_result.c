@@ -1,6 +1,7 @@
 /* A JSON result of any command, in every format and compared with itself. */
 #include <math.h>
 
+#include "analysis/diagnose/baseline.h"
 #include "analysis/diff/diff.h"
 #include "fuzz.h"
 #include "render/render.h"
@@ -31,5 +32,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (diff_results((struct diff_input){ "a", result }, (struct diff_input){ "b", result },
 			 &options, changes, &err) == 0)
 		render(changes);
+
+	auto_result struct result *later = NULL;
+
+	if (baseline_check(result, "a", &err) == 0 && result_parse_json(text, &later, &err) == 0) {
+		baseline_compare(result, "a", later);
+		render(later);
+	}
 	return 0;
 }
