@@ -8,6 +8,7 @@
 #include "event/probes.h"
 
 #define BLANKS " \t\r\n"
+#define EVENTS_LIMIT 65536
 #define MOST_PRECISE 3
 
 struct parser {
@@ -175,6 +176,9 @@ static int parse_event(struct parser *p, struct events *members)
 
 	if (status < 0)
 		return status;
+	/* A wildcard or a family of PMUs makes thousands out of a few bytes. */
+	if (p->list->events.len + members->len > EVENTS_LIMIT)
+		return error_set(p->err, E2BIG, "the list has more than %d events", EVENTS_LIMIT);
 
 	size_t length = (size_t)(p->at - start) + strcspn(p->at, ",{}" BLANKS);
 	const char *spelling = arena_copy(&p->list->arena, start, length);

@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "result/result.h"
 
+/* Nobody reads more, and each new one is compared with all. */
+#define NOTES_LIMIT 1000
+
 void row_set_value(struct row *row, struct value value)
 {
 	if (!value_present(value))
@@ -50,8 +53,12 @@ void result_note(struct result *result, const char *summary, const char *cause, 
 {
 	struct table *notes = result_table(result, "notes");
 
-	if (table_find_row(notes, "summary", summary))
+	if (table_length(notes) > NOTES_LIMIT || table_find_row(notes, "summary", summary))
 		return;
+	if (table_length(notes) == NOTES_LIMIT) {
+		summary = "Further notes are left out.";
+		cause = remedy = NULL;
+	}
 
 	struct row *row = table_add_row(notes);
 

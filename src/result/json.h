@@ -13,3 +13,6 @@ int result_write_json(const struct result *result, FILE *out);
 
 /* Reads what result_write_json() wrote, in this release or an earlier one. */
 int result_parse_json(const char *text, struct result **result, struct tacho_error *err);
+
+/* -E2BIG if json-c would need far more memory for @text than for any real result or table. */
+int json_check_size(const char *text, struct tacho_error *err);

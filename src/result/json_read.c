@@ -1,11 +1,17 @@
 #include <json.h>
 
 #include "base/error.h"
+#include "base/figure.h"
 #include "base/text.h"
 #include "result/json.h"
 
 /* Setting a key walks the row, so a row's width must be bounded. */
 #define KEYS_LIMIT 1024
+
+/* json-c takes 800 bytes for the two of "{}". */
+#define ROWS_LIMIT (4 << 20)
+#define VALUES_LIMIT (32 << 20)
+#define DEPTH_LIMIT 32
 
 DEFINE_RELEASE(struct json_object, json_object_put)
 DEFINE_RELEASE(struct json_tokener, json_tokener_free)
@@ -96,9 +102,25 @@ static int check_schema(struct json_object *top, struct tacho_error *err)
 	return code;
 }
 
+/* These characters count inside strings too, where no real result has so many. */
+int json_check_size(const char *text, struct tacho_error *err)
+{
+	size_t rows = 0, values = 0;
+
+	for (const char *at = text; (at = strpbrk(at, "{[,")); at++) {
+		rows += *at != ',';
+		if (rows > ROWS_LIMIT || ++values > VALUES_LIMIT)
+			return error_set(err, E2BIG, "it has more than %s rows or %s values",
+					 figure_count(ROWS_LIMIT).text,
+					 figure_count(VALUES_LIMIT).text);
+	}
+	return 0;
+}
+
 int result_parse_json(const char *text, struct result **result, struct tacho_error *err)
 {
-	auto_release(json_tokener_free) struct json_tokener *tokener = json_tokener_new();
+	auto_release(json_tokener_free) struct json_tokener *tokener =
+		json_tokener_new_ex(DEPTH_LIMIT);
 	auto_result struct result *parsed = result_new("");
 	const char *after_mark = text_after(text, "\xef\xbb\xbf");
 
@@ -106,12 +128,17 @@ int result_parse_json(const char *text, struct result **result, struct tacho_err
 		return error_no_memory(err);
 	if (after_mark)
 		text = after_mark;
+	if (json_check_size(text, err) < 0)
+		return -E2BIG;
 
 	auto_release(json_object_put) struct json_object *top =
 		json_tokener_parse_ex(tokener, text, -1);
 	enum json_tokener_error failure = json_tokener_get_error(tokener);
 	size_t end = json_tokener_get_parse_end(tokener);
 
+	if (failure == json_tokener_error_depth)
+		return error_set(err, E2BIG, "it nests more than %d deep, at byte %zu", DEPTH_LIMIT,
+				 end);
 	if (failure != json_tokener_success)
 		return error_set(err, EBADMSG, "bad JSON at byte %zu: %s", end,
 				 json_tokener_error_desc(failure));

@@ -64,17 +64,21 @@ static int decode_files(struct recording *recording, struct cursor *c)
 		cursor_take(c, sizeof(uint32_t));
 
 		uint16_t misc = cursor_u16(c);
+		uint16_t mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
 		struct cursor body =
 			cursor_slice(c, cursor_u16(c) - sizeof(struct perf_event_header));
 		const uint8_t *entry = cursor_take(&body, sizeof(struct file_entry));
 		struct recorded_file file = {
 			.path = cursor_string(&body),
 			.id.size = RECORDED_ID_SIZE,
-			.kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
+			.kernel = mode == PERF_RECORD_MISC_KERNEL,
 		};
 
 		if (body.failure)
 			return cursor_fail(c, body.failure);
+		/* A virtual machine's file may have the path of one of the host's. */
+		if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER)
+			continue;
 		if (misc & ID_HAS_SIZE)
 			file.id.size =
 				min_of(file.id.size, entry[offsetof(struct file_entry, id_size)]);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/figure.h"
 #include "base/text.h"
 #include "event/generic.h"
 
@@ -11,8 +12,12 @@
 #define SWAPPED_MAGIC "2ELIFREP"
 #define PIPE_HEADER_SIZE 16
 #define FEATURE_FILES 2
+#define FEATURE_COUNTS 19
+#define FEATURE_DIRECTORY 24
 #define UPDATE_NAME 2
 #define TYPE_NAME_SIZE 64
+#define EVENTS_LIMIT 8192
+#define IDS_LIMIT_IN_ALL (4 << 20)
 
 /* The name of an event that the recording has not named yet, and may never. */
 static void name_from_attr(const struct perf_event_attr *attr, char *name, size_t size)
@@ -43,6 +48,8 @@ static int add_event(struct recording *recording, struct cursor c)
 
 	if (c.size < PERF_ATTR_SIZE_VER0)
 		return -EBADMSG;
+	if (recording->events.len >= EVENTS_LIMIT)
+		return -E2BIG;
 	memcpy(&attr, c.data, min_of(c.size, sizeof(attr)));
 	name_from_attr(&attr, name, sizeof(name));
 	return recording_add_event(recording, &attr, name);
@@ -52,6 +59,8 @@ static int add_ids(struct recording *recording, struct cursor *c)
 {
 	int status = 0;
 
+	if (recording->event_by_id.len + cursor_left(c) / sizeof(uint64_t) > IDS_LIMIT_IN_ALL)
+		return -E2BIG;
 	while (status == 0 && cursor_left(c))
 		status = recording_add_id(recording, (uint32_t)recording->events.len - 1,
 					  cursor_u64(c));
@@ -65,20 +74,26 @@ static struct file_section read_section(struct cursor *c)
 	return (struct file_section){ offset, cursor_u64(c) };
 }
 
-/* Sections could all claim the same large part, so together they get only the file's size. */
-static struct cursor claim(struct window *window, struct file_section section, uint64_t *unclaimed)
+/* A sparse file can be of any size, so its own is no bound on what is read at once. */
+static struct cursor view_part(struct window *window, struct file_section section)
 {
-	if (section.size > *unclaimed)
-		return (struct cursor){ .failure = "the file ends too early",
+	if (section.size > HEADER_PART_LIMIT && section.size <= window->size)
+		return (struct cursor){ .failure = HEADER_PART_TOO_LARGE,
 					.failed_at = section.offset };
-	*unclaimed -= section.size;
 	return window_view(window, section.offset, section.size);
+}
+
+static int too_many_events(struct tacho_error *err)
+{
+	return error_set(err, E2BIG, "it has more than %s events, or %s descriptors of them",
+			 figure_count(EVENTS_LIMIT).text, figure_count(IDS_LIMIT_IN_ALL).text);
 }
 
 static int read_events(struct window *window, const struct file_header *header,
 		       struct recording *recording, struct tacho_error *err)
 {
-	uint64_t unclaimed = window->size;
+	/* Sections could all claim the same large part. */
+	uint64_t unclaimed = IDS_LIMIT_IN_ALL * sizeof(uint64_t);
 
 	for (uint64_t at = 0; at < header->events.size; at += header->event_size) {
 		struct cursor c =
@@ -88,12 +103,17 @@ static int read_events(struct window *window, const struct file_header *header,
 								      sizeof(struct file_section)));
 		struct file_section ids = read_section(&c);
 
+		if (status == 0 && ids.size > unclaimed)
+			status = ids.size > window->size ? -EBADMSG : -E2BIG;
 		if (status == 0 && ids.size) {
-			c = claim(window, ids, &unclaimed);
+			unclaimed -= ids.size;
+			c = window_view(window, ids.offset, ids.size);
 			status = add_ids(recording, &c);
 		}
 		if (status == -ENOMEM)
 			return error_no_memory(err);
+		if (status == -E2BIG)
+			return too_many_events(err);
 		if (status < 0)
 			return error_set(err, EBADMSG, "its events are damaged at offset %" PRIu64,
 					 header->events.offset + at);
@@ -123,13 +143,18 @@ static int take_type_name(struct recording *recording, struct cursor *c)
 	return rename_event(recording, event, name);
 }
 
+static bool has_feature(const struct file_header *header, unsigned int bit)
+{
+	return header->features[bit / 64] >> bit % 64 & 1;
+}
+
 static int read_features(struct window *window, const struct file_header *header,
 			 struct recording *recording, struct damage *damage)
 {
 	uint64_t entry = header->data.offset + header->data.size;
 
 	for (unsigned int bit = 0; bit < FEATURE_BITS; bit++) {
-		if (!(header->features[bit / 64] >> bit % 64 & 1))
+		if (!has_feature(header, bit))
 			continue;
 
 		struct cursor c = window_view(window, entry, sizeof(struct file_section));
@@ -137,7 +162,7 @@ static int read_features(struct window *window, const struct file_header *header
 
 		entry += sizeof(struct file_section);
 		if (!c.failure && section.size && feature_known(bit)) {
-			c = window_view(window, section.offset, section.size);
+			c = view_part(window, section);
 			if (features_decode(recording, bit, &c) == -ENOMEM)
 				return -ENOMEM;
 		}
@@ -171,6 +196,21 @@ static int check_magic(struct window *window, struct file_header *header, struct
 	return status;
 }
 
+/* These would read as recordings without samples. */
+static int check_kind(const struct file_header *header, struct tacho_error *err)
+{
+	if (has_feature(header, FEATURE_COUNTS)) {
+		error_describe(err, ENOTSUP, "it holds the counts of 'perf stat record'");
+		error_remedy(err, "perf stat -x, report -i FILE 2>&1 | tacho stat -i -");
+	} else if (has_feature(header, FEATURE_DIRECTORY)) {
+		error_describe(err, ENOTSUP, "its samples are in other files, one for each thread");
+		error_remedy(err, "record again without perf's --threads");
+	} else {
+		return 0;
+	}
+	return -ENOTSUP;
+}
+
 int header_read(struct window *window, struct recording *recording, struct layout *layout,
 		struct damage *damage, struct tacho_error *err)
 {
@@ -187,14 +227,13 @@ int header_read(struct window *window, struct recording *recording, struct layou
 		memcpy(&header, c.data, c.size);
 	if (header.events.size == 0 ||
 	    header.event_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section) ||
-	    header.events.size % header.event_size)
+	    header.event_size > UINT16_MAX || header.events.size % header.event_size)
 		return error_set(err, EBADMSG, "its header is damaged");
-	status = read_events(window, &header, recording, err);
+	status = check_kind(&header, err) ?: read_events(window, &header, recording, err);
 	if (status < 0)
 		return status;
 	*layout = (struct layout){ header.data.offset, UINT64_MAX, header.data.size == 0 };
-	for (c = window_view(window, header.type_names.offset, header.type_names.size);
-	     cursor_left(&c);)
+	for (c = view_part(window, header.type_names); cursor_left(&c);)
 		if (take_type_name(recording, &c) == -ENOMEM)
 			return error_no_memory(err);
 	if (layout->unfinished)
@@ -214,7 +253,8 @@ static int take_event(struct recording *recording, struct cursor *c)
 
 	if (status == -EBADMSG)
 		return cursor_fail(c, "an event's attributes have an impossible size");
-	return status < 0 ? status : add_ids(recording, c);
+	status = status ?: add_ids(recording, c);
+	return status == -E2BIG ? cursor_fail(c, "it has too many events") : status;
 }
 
 static int take_update(struct recording *recording, struct cursor *c)

@@ -4,6 +4,10 @@
 #include "stream/format.h"
 #include "stream/window.h"
 
+/* Of a feature, such as the tracing data or the build ids. */
+#define HEADER_PART_LIMIT (256 << 20)
+#define HEADER_PART_TOO_LARGE "a part of its description is larger than 256 MiB"
+
 /* The earliest place that could not be read. */
 struct damage {
 	const char *why; /* NULL if there is none */

@@ -12,6 +12,8 @@
 #include "stream/spe/trace.h"
 #include "stream/unpack.h"
 
+#define TRACE_LIMIT (1U << 30)
+
 struct reader {
 	const char *path;
 	struct window window;
@@ -161,6 +163,11 @@ static int take_with_payload(struct reader *reader, struct span encoded, uint64_
 		return end_at_damage(reader, "a trace has an impossible size");
 
 	bool wanted = !is_trace || (reader->passes_spe && reader->has_spe);
+
+	if (wanted && payload > (is_trace ? TRACE_LIMIT : HEADER_PART_LIMIT))
+		return end_at_damage(reader, is_trace ? "a piece of trace is larger than 1 GiB" :
+							HEADER_PART_TOO_LARGE);
+
 	uint64_t skipped = wanted ? 0 : *size + payload - 1;
 	struct cursor all =
 		window_view(&reader->window, reader->at + skipped, *size + payload - skipped);
@@ -234,8 +241,12 @@ int reader_open(const char *path, struct reader **opened, struct tacho_error *er
 
 	int status = window_open(&reader->window, path);
 
-	if (status < 0)
-		return file_input_failed(path, status, err);
+	if (status < 0) {
+		file_input_failed(path, status, err);
+		if (status == -EISDIR)
+			error_remedy(err, "if 'perf record --kcore' made it, name %s/data", path);
+		return status;
+	}
 	status = header_read(&reader->window, &reader->recording, &reader->layout, &reader->damage,
 			     err);
 	reader->at = reader->layout.start;

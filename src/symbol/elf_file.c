@@ -6,7 +6,42 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
+#include "base/macros.h"
 #include "base/text.h"
+
+/* Of what is read into memory: symbols, their names, relocations and notes. */
+#define TABLE_LIMIT (UINT64_C(2) << 30)
+
+/* libelf would make room for as many sections as the first one claims. Only .o files do this. */
+static bool has_extended_count(int fd)
+{
+	union {
+		Elf32_Ehdr narrow;
+		Elf64_Ehdr wide;
+	} header = { 0 };
+
+	if (pread(fd, &header, sizeof(header), 0) < 0 || memcmp(&header, ELFMAG, SELFMAG) != 0)
+		return false;
+	if (header.wide.e_ident[EI_CLASS] == ELFCLASS32)
+		return header.narrow.e_shoff &&
+		       (!header.narrow.e_shnum || header.narrow.e_phnum == PN_XNUM);
+	return header.wide.e_shoff && (!header.wide.e_shnum || header.wide.e_phnum == PN_XNUM);
+}
+
+/* Code and DWARF may be of any size, since they are read in parts or mapped. */
+static bool has_oversized_table(const struct elf_file *file)
+{
+	uint64_t tables = 0;
+	GElf_Shdr header;
+
+	elf_for_each_section(section, &header, file) {
+		uint64_t size = min_of(header.sh_size, (GElf_Xword)TABLE_LIMIT + 1);
+
+		if (header.sh_type != SHT_NOBITS && header.sh_type != SHT_PROGBITS)
+			tables += size;
+	}
+	return tables > TABLE_LIMIT;
+}
 
 static int read_code_segments(struct elf_file *file)
 {
@@ -34,10 +69,14 @@ int elf_file_adopt(int fd, struct elf_file **file)
 	opened->fd = take_fd(&owned);
 	if (fstat(fd, &opened->status) < 0)
 		return -errno;
+	if (has_extended_count(fd))
+		return -EFBIG;
 	elf_version(EV_CURRENT);
 	opened->elf = elf_begin(fd, ELF_C_READ, NULL);
 	if (!gelf_getehdr(opened->elf, &opened->header))
 		return -ENOEXEC;
+	if (has_oversized_table(opened))
+		return -EFBIG;
 	if (read_code_segments(opened) < 0)
 		return -ENOMEM;
 
@@ -112,9 +151,11 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
 
 	header = header ?: &unwanted;
 	elf_for_each_section(section, header, file) {
-		if (header->sh_type != SHT_NOBITS &&
-		    text_equal(elf_file_section_name(file, header), name))
-			return section;
+		if (header->sh_type == SHT_NOBITS ||
+		    !text_equal(elf_file_section_name(file, header), name))
+			continue;
+		/* Whatever its type, the caller may read it whole. */
+		return header->sh_size <= TABLE_LIMIT || strstr(name, "debug_") ? section : NULL;
 	}
 	return NULL;
 }

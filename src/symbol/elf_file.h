@@ -21,7 +21,10 @@ struct elf_file {
 	struct stat status; /* when it was opened */
 };
 
-/* Takes @fd over, or passes on the negative errno in its place. -ENOEXEC if it is not ELF. */
+/*
+ * Takes @fd over, or passes on the negative errno in its place. -ENOEXEC if it is not ELF, and
+ * -EFBIG past the limits.
+ */
 int elf_file_adopt(int fd, struct elf_file **file);
 
 /* The vDSO of tacho's own process as a file. A descriptor, or a negative errno. */

@@ -108,6 +108,8 @@ static const char *describe_error(int error)
 		return "it is not an ELF file";
 	case ENODATA:
 		return "it lists no symbols";
+	case EFBIG:
+		return "it is past the limits on size";
 	case EINVAL:
 		return "it is not a regular file";
 	default:
@@ -151,7 +153,8 @@ static void add_store_notes(const struct symbols *store, struct result *result)
 {
 	if (store->pack.damaged)
 		result_note(result, "some of the files packed with the recording cannot be read",
-			    "that part of the recording is damaged", "copy it or pack it again");
+			    "that part of the recording is damaged, or past the limit of 16 GiB",
+			    "copy it or pack it again");
 	if (store->debuginfod_missing)
 		result_note(result, "nothing was fetched from debuginfod", debuginfod_absence.cause,
 			    debuginfod_absence.remedy);

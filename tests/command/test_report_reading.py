@@ -13,6 +13,7 @@ from support import perf_data
 from support.access_data import SpeRecording, server
 from support.perf_data import CALLCHAIN, KERNEL_START, Recording, record, words
 from support.recording import notes
+from support.samples import Calls, Samples
 
 CODE = 0x400000
 
@@ -203,3 +204,22 @@ def test_an_unknown_machines_kernel_is_not_taken_for_ours(tacho, workdir):
     made.sample(7, start + 0x300000)
     (workdir / "perf.data").write_bytes(made.file())
     assert tacho.json("report")["profile"][0]["symbol"] is None
+
+
+@pytest.mark.parametrize("bit, said", [(19, "perf stat record"), (24, "--threads")])
+def test_files_of_perfs_that_hold_no_samples_are_named(tacho, workdir, bit, said):
+    made = perf_data.Recording()
+    made.event("cycles")
+    data = made.file(finished=False)
+    (workdir / "perf.data").write_bytes(data[:72] + perf_data.words(1 << bit) + data[80:])
+    assert said in tacho("report", status=125).stderr
+
+
+def test_a_guests_build_id_is_not_the_hosts(tacho, program, workdir):
+    plain = program("symbols/plain.c")
+    for mode, is_named in ((2, False), (5, True)):
+        samples = Samples(plain, stacks=True)
+        samples.recording.records.insert(0, perf_data.record(
+            67, bytes(4) + 24 * b"\1" + perf_data.padded(str(plain)), mode))
+        (workdir / "perf.data").write_bytes(Calls(plain).fill(samples).recording.pipe())
+        assert ("hidden" in tacho("report").stdout) == is_named

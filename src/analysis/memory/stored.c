@@ -16,7 +16,7 @@ static struct cursor feature(const struct recording *recording, unsigned int bit
 /* A count; then for each node its number, its total and free KiB, and its CPUs. */
 static int read_nodes(struct cursor c, struct nodes *nodes)
 {
-	for (uint32_t left = cursor_u32(&c); left; left--) {
+	for (uint32_t left = min_of(cursor_u32(&c), (uint32_t)NODE_LIMIT); left; left--) {
 		struct node node = { .number = (int)cursor_u32(&c) };
 
 		node.total_bytes = cursor_u64(&c) << 10;

@@ -10,6 +10,7 @@
 
 #define MIDR_VERSION UINT64_C(0x00f0000f) /* the variant above the revision */
 #define PATTERN_LIMIT 200
+#define REPEATS_LIMIT 4
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 #define SKYLAKE_SERVER "GenuineIntel-6-55"
 
@@ -110,6 +111,17 @@ static size_t count_separators(const char *pattern)
 	return count;
 }
 
+/* Counts, back-references and repeats of repeats could take without end, and no table has them. */
+static bool is_modest(const char *pattern)
+{
+	size_t repeats = 0;
+
+	for (const char *at = pattern; (at = strpbrk(at, "*+")); at++)
+		repeats++;
+	return strlen(pattern) <= PATTERN_LIMIT && repeats <= REPEATS_LIMIT &&
+	       !strpbrk(pattern, "{\\");
+}
+
 bool cpu_id_matches(const char *pattern, const char *id)
 {
 	if (cpu_id_is_arm(id))
@@ -130,9 +142,7 @@ bool cpu_id_matches(const char *pattern, const char *id)
 	regex_t regex;
 	regmatch_t match;
 
-	/* Repeat counts and back-references could take without end, and no table has them. */
-	if (strlen(pattern) > PATTERN_LIMIT || strpbrk(pattern, "{\\") ||
-	    regcomp(&regex, pattern, REG_EXTENDED) != 0)
+	if (!is_modest(pattern) || regcomp(&regex, pattern, REG_EXTENDED) != 0)
 		return false;
 
 	bool matches = regexec(&regex, subject, 1, &match, 0) == 0 && match.rm_so == 0 &&

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "event/model.h"
 #include "event/tables/mapfile.h"
+#include "result/json.h"
 
 #define FETCH_AGAIN "'tacho tables fetch' or 'tacho tables install' replaces damaged tables"
 
@@ -274,6 +275,10 @@ int json_parse_table(const char *path, const char *text, struct json_object **js
 
 	if (!tokener)
 		return error_no_memory(err);
+	if (json_check_size(text, err) < 0) {
+		error_context(err, "%s", path);
+		return -E2BIG;
+	}
 	*json = json_tokener_parse_ex(tokener, text, (int)strlen(text) + 1);
 	if (*json)
 		return 0;

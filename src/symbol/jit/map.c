@@ -7,6 +7,7 @@
 #include "symbol/tables.h"
 
 #define MAP_SIZE_LIMIT (1 << 30)
+#define UNENDED_LINE_LIMIT (64 << 10)
 
 /* The number by which @pid knows itself: the last of "NSpid: 4071 7". */
 static long innermost_pid(pid_t pid)
@@ -91,6 +92,7 @@ int jit_read_functions(struct binary *binary)
 		if (add_line(binary, line) < 0)
 			return -ENOMEM;
 	}
-	binary->jit.read_to += line - text;
+	/* Every unknown address would have it read again. */
+	binary->jit.read_to += text + length - line > UNENDED_LINE_LIMIT ? length : line - text;
 	return line > text;
 }

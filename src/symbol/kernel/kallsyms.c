@@ -6,6 +6,7 @@
 #include "symbol/kernel/kernel.h"
 #include "symbol/tables.h"
 
+#define LONGEST_LINE 4096 /* the kernel allows a name 512 bytes */
 #define READ_BUFFER_SIZE (64 << 10)
 #define END_OF_CODE "_etext"
 
@@ -115,11 +116,12 @@ static void take_anchor(struct kernel_state *kernel, uint64_t address)
 static int read_lines(struct kernel_state *kernel)
 {
 	struct kallsyms *list = &kernel->list;
-	auto_free char *text = NULL;
-	size_t capacity = 0;
+	char text[LONGEST_LINE];
 	struct line line;
 
-	while (!list->abandoned && getline(&text, &capacity, list->unread) > 0) {
+	while (!list->abandoned && fgets(text, sizeof(text), list->unread)) {
+		if (!strchr(text, '\n') && !feof(list->unread))
+			break;
 		if (!parse_line(text, &line))
 			continue;
 		list->has_lines = true;

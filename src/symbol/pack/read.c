@@ -7,6 +7,10 @@
 #include "symbol/elf/compressed.h"
 
 #define BLOCK_SIZE (64 << 10)
+#define INDEX_LIMIT (64 << 20)
+
+/* Members are unpacked into memory. */
+#define UNPACKED_LIMIT (UINT64_C(16) << 30)
 
 DEFINE_RELEASE(ZSTD_DCtx, ZSTD_freeDCtx)
 
@@ -30,7 +34,8 @@ struct pack_name pack_name_for(const char *role, const struct binary *binary)
 
 static bool read_index(struct pack *pack, uint64_t offset, size_t size)
 {
-	auto_free void *bytes = malloc(size + 1);
+	auto_free void *bytes = size > INDEX_LIMIT ? NULL : malloc(size + 1);
+	uint64_t unclaimed = offset - pack->start, room = UNPACKED_LIMIT;
 
 	if (!bytes || pread(pack->fd, bytes, size, (off_t)offset) != (ssize_t)size)
 		return false;
@@ -43,12 +48,15 @@ static bool read_index(struct pack *pack, uint64_t offset, size_t size)
 		const char *name = cursor_string(&c);
 
 		if (c.failure || member.offset > offset ||
-		    member.stored_size > offset - member.offset ||
+		    member.stored_size > min_of(offset - member.offset, unclaimed) ||
+		    member.size > room ||
 		    !compressed_size_is_plausible(member.size, member.stored_size) ||
 		    vec_push(&pack->members, member) < 0 ||
 		    intern_bytes(&pack->names, name, strlen(name)) + 1 !=
 			    (int64_t)pack->members.len)
 			return false;
+		unclaimed -= member.stored_size;
+		room -= member.size;
 	}
 	return true;
 }
