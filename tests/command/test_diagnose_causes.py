@@ -24,13 +24,7 @@ def habits(program):
 
 
 def hot_code(tacho, *arguments):
-    """A busy machine can push any finding under its threshold, so such a run is repeated."""
-    for _ in range(5):
-        result = tacho.json("diagnose", *arguments)
-        if by(result["time"], "state")["cpu-wait"]["percent"] < 75:
-            break
-    else:
-        pytest.skip("the machine is too busy for a program to get a quarter of a CPU")
+    result = tacho.json("diagnose", *arguments)
     return result, findings(result, "hot-code")
 
 
@@ -60,7 +54,15 @@ def test_what_one_line_calls_is_one_finding(tacho, habits):
 def test_system_calls_are_traced_to_their_line(tacho, habits):
     _, (finding, *_) = hot_code(tacho, habits, "trickle", 300)
     caller = finding["callers"][0]
-    assert (finding["subject"], caller["line"]) == ("the kernel", line_with("the small write"))
+    assert (finding["subject"], caller["line"]) == ("system calls", line_with("the small write"))
+
+
+def test_kernel_time_without_a_call_is_not_blamed_on_system_calls(tacho, built):
+    result = tacho.json("diagnose", built("examples/fresh-memory"))
+    if result["events"][0]["user_only"]:
+        pytest.skip("the kernel cannot be sampled")
+    assert "faults and interrupts" in [row["name"] for row in result["areas"][:2]]
+    assert by(result["areas"], "name")["faults and interrupts"]["percent"] > 25
 
 
 def test_the_printed_command_reaches_a_caller_that_one_run_cannot(tacho, habits, workdir):

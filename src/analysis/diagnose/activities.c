@@ -16,13 +16,21 @@ const struct activity activity_locking = {
 	"std::*::@(*_contended|wake))",
 };
 
-const struct activity activity_kernel = {
-	"the kernel",
-	"Work in the kernel",
+const struct activity activity_system_calls = {
+	"system calls",
+	"Making system calls",
 	"Make fewer and larger system calls: buffer the data, and keep their answers.",
 	IN_LIBC
 	"@(?(p)@(read|write)?(v|64)|@(send|recv)?(to|from|msg)|epoll_@(?(p)wait|ctl)|"
 	"?(p)poll|@(open?(at)|lseek|fstatat|mmap)?(64)|close|munmap|sched_yield)?(_nocancel)",
+};
+
+const struct activity activity_faults = {
+	"faults and interrupts",
+	"Handling page faults and interrupts",
+	"Touch less fresh memory: reuse buffers and processes. The first touch of a huge page "
+	"clears "
+	"all of it.",
 };
 
 /* The first match wins. */
@@ -103,8 +111,8 @@ const struct activity *activity_of(const char *function, const char *binary, con
 {
 	if (matches(activity_locking.functions, function))
 		return &activity_locking;
-	if (matches(activity_kernel.functions, function))
-		return &activity_kernel;
+	if (matches(activity_system_calls.functions, function))
+		return &activity_system_calls;
 	for (const struct activity *it = others; it < others + ARRAY_SIZE(others); it++)
 		if (matches(it->threads, thread) || matches(it->binaries, binary) ||
 		    matches(it->functions, function))

@@ -13,8 +13,8 @@ struct activity {
 
 extern const struct activity activity_locking;
 
-/* With the C library's system calls: a timer that rings in one is often noticed on the way out. */
-extern const struct activity activity_kernel;
+/* The kernel's work, with the C library's part of a call; and what it does without being called. */
+extern const struct activity activity_system_calls, activity_faults;
 
 /* Each may be NULL. Gives NULL for code that is none of them. */
 const struct activity *activity_of(const char *function, const char *binary, const char *thread);

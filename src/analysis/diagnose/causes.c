@@ -145,14 +145,16 @@ static void apply(const struct rule *rule, struct table *findings)
 
 static void drop_minor_hot_code(struct table *findings)
 {
+	const struct table *time = result_find_table(findings->owner, "time");
+	double queued = row_number(table_find_row(time, "state", "cpu-wait"), "percent");
+	double least = HOT_CODE_LEAST_PERCENT * (1 - queued / 100);
 	size_t kept = 0;
 
 	for (size_t i = 1; i < findings->rows.len;) {
 		const struct row *finding = findings->rows.at[i];
 
 		if (finding_is(finding, "hot-code") &&
-		    (row_number(finding, "percent") < HOT_CODE_LEAST_PERCENT ||
-		     ++kept > MOST_HOT_CODE))
+		    (row_number(finding, "percent") < least || ++kept > MOST_HOT_CODE))
 			remove_row(findings, i);
 		else
 			i++;
@@ -171,4 +173,13 @@ void causes_merge(struct result *result)
 		table_sort_descending(findings, 1, "percent");
 	}
 	drop_minor_hot_code(findings);
+}
+
+void findings_rescale(struct result *result, size_t first, double percent)
+{
+	struct table *findings = result_table(result, "findings");
+
+	for (size_t i = first; i < table_length(findings); i++)
+		row_set_real(findings->rows.at[i], "percent",
+			     row_number(findings->rows.at[i], "percent") * percent / 100);
 }

@@ -2,9 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/diagnose/activities.h"
 #include "analysis/diagnose/causes.h"
-#include "analysis/diagnose/hot_wording.h"
 #include "base/figure.h"
 #include "base/text.h"
 #include "symbol/jit/runtime.h"
@@ -122,30 +120,12 @@ static void add(struct result *result, const char *question, const char *command
 	row_set_text(row, "command", result_printf(result, "%s %s", command, target));
 }
 
-/* Whether whole stacks would name more of the code that leads to a finding. */
-static bool lacks_callers(const struct row *finding)
-{
-	const struct table *callers = row_find_table(finding, "callers");
-	const char *subject = row_text(finding, "subject");
-	double known = 0;
-
-	if (!callers || engine_advice(subject))
-		return false;
-	if (finding_is_function(finding))
-		return !row_text(finding, "file") && !table_length(callers);
-	for (size_t i = 0; i < table_length(callers); i++)
-		known += row_number(table_row(callers, i), "percent");
-	/* In a stripped binary the chain would have no names. The name of an activity has a space.
-	 */
-	return known < 50 && (strchr(subject, ' ') || row_number(finding, "named_percent") > 50);
-}
-
-static bool any_lacks_callers(const struct result *result)
+static bool any_needs_stacks(const struct result *result)
 {
 	const struct table *findings = result_find_table(result, "findings");
 
 	for (size_t i = 0; i < table_length(findings); i++)
-		if (lacks_callers(table_row(findings, i)))
+		if (row_flag(table_row(findings, i), "needs_stacks"))
 			return true;
 	return false;
 }
@@ -177,7 +157,7 @@ void deeper_add_commands(struct result *result, const char *target, bool was_dee
 	if (!was_deep && deeper_wants_pipeline(result))
 		add(result, "Which part of the pipeline exactly, and which line stalls it?",
 		    "tacho diagnose --deep", target);
-	else if (!was_deep && !runtime && any_lacks_callers(result))
+	else if (!runtime && any_needs_stacks(result))
 		add(result, "Which chain of calls leads to the hot code?", "tacho diagnose --deep",
 		    target);
 	if (runtime && launched)

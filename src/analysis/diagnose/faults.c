@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 #define LEAST_SECONDS 0.02
-#define LEAST_PERCENT 10 /* of the working time */
+#define LEAST_PERCENT 10
 #define LEAST_FAULTS 1000
 #define LEAST_PLACE_PERCENT 20 /* of the faults */
 
@@ -47,7 +47,7 @@ double faults_estimate_seconds(const struct timeline *timeline)
 bool faults_matter(const struct time_split *split)
 {
 	return split->faults >= LEAST_SECONDS &&
-	       time_percent(split, split->faults) >= LEAST_PERCENT;
+	       time_percent_unqueued(split, split->faults) >= LEAST_PERCENT;
 }
 
 void faults_add_finding(const struct time_split *split, const char *event, struct result *result)
@@ -60,8 +60,8 @@ void faults_add_finding(const struct time_split *split, const char *event, struc
 					 figure_count((double)split->timeline->total.faults).text,
 					 figure_seconds(split->faults).text),
 		.advice = "Each fresh page faults once. Reuse buffers and processes, keep freed "
-			  "memory "
-			  "(MALLOC_TRIM_THRESHOLD_ and MALLOC_MMAP_THRESHOLD_), or use huge pages "
+			  "memory (MALLOC_TRIM_THRESHOLD_ and MALLOC_MMAP_THRESHOLD_), or use huge "
+			  "pages "
 			  "(GLIBC_TUNABLES=glibc.malloc.hugetlb=1, or madvise).",
 		.percent = time_percent(split, split->faults),
 		.quality = QUALITY_ESTIMATED,

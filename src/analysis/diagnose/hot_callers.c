@@ -29,6 +29,7 @@ struct search {
 	bool whole_stacks;
 	size_t entries;
 	struct weight total;
+	struct weight cut;		    /* whose stacks end in the system's code */
 	struct intern call_keys, node_keys; /* their numbers index the next two */
 	struct VEC_OF(struct call) calls;
 	struct VEC_OF(struct node) nodes; /* each after its parent */
@@ -138,6 +139,14 @@ static int add_to_tree(struct search *search, const struct profile_entry *entry)
 	return 0;
 }
 
+static bool leaves_system(const struct profile_entry *entry)
+{
+	for (size_t level = 0; level < entry->depth; level++)
+		if (!module_is_system(entry->frames[level].module))
+			return true;
+	return false;
+}
+
 static int take_entry(void *context, const struct profile_entry *entry)
 {
 	struct search *search = context;
@@ -153,6 +162,8 @@ static int take_entry(void *context, const struct profile_entry *entry)
 	if (!hot_choice_has(search->choice, group))
 		return 0;
 	weight_add(&search->total, entry->weight);
+	if (!leaves_system(entry))
+		weight_add(&search->cut, entry->weight);
 	if (search->choice.group && add_call(search, group, entry) < 0)
 		return -ENOMEM;
 	return search->whole_stacks ? add_to_tree(search, entry) : 0;
@@ -240,5 +251,8 @@ int hot_callers_add(const struct hot_groups *groups, struct hot_choice choice, b
 	add_callers(&search, callers);
 	if (whole_stacks)
 		add_path(&search, row_table(finding, "path"));
+	row_set_flag(finding, "needs_stacks",
+		     !whole_stacks &&
+			     (!choice.group || weight_percent(search.cut, search.total) > 50));
 	return 0;
 }

@@ -11,7 +11,8 @@ struct hot_choice {
 bool hot_choice_has(struct hot_choice choice, const struct hot_group *group);
 
 /*
- * Adds two tables to @finding, with shares of the chosen samples. 0 or -ENOMEM.
+ * Adds two tables to @finding, with shares of the chosen samples; and "needs_stacks", if whole
+ * stacks would say much more. 0 or -ENOMEM.
  *
  *	"callers"  symbol, file, line, percent; and "calls", the library's function called there
  *	"path"     symbol, percent: with @whole_stacks, the heaviest chain of calls from the outside

@@ -8,7 +8,8 @@
 
 #define LEAST_SAMPLES 20
 
-/* Of the working time, like the next: a library's part that may join others called from its line.
+/* Like the next, without the wait for a CPU: a library's part that may join others called from its
+ * line.
  */
 #define LEAST_PART_PERCENT 3
 
@@ -27,9 +28,9 @@ static double seconds_of(const struct hot_code *code, struct weight weight)
 	return hot_code_sampled_seconds(code) * weight_percent(weight, code->groups.total) / 100;
 }
 
-static double cost_of(const struct hot_code *code, struct weight weight)
+static double weight_of(const struct hot_code *code, struct weight weight)
 {
-	return time_percent(code->split, seconds_of(code, weight));
+	return time_percent_unqueued(code->split, seconds_of(code, weight));
 }
 
 struct lock_code hot_code_in_locks(const struct hot_code *code)
@@ -97,9 +98,10 @@ static bool is_explained(const struct hot_code *code, const struct hot_group *gr
 	bool shares = table_find_row(findings, "kind", "false-sharing") ||
 		      table_find_row(findings, "kind", "true-sharing");
 
-	if (group->hottest->activity == &activity_kernel)
-		return split->faults + split->io_kernel + split->lock_running >
-		       split->seconds[USE_KERNEL] / 2;
+	if (group->hottest->activity == &activity_faults)
+		return table_find_row(findings, "kind", "page-faults");
+	if (group->hottest->activity == &activity_system_calls)
+		return split->io_kernel + split->lock_running > seconds_of(code, group->weight) / 2;
 	if (group->hottest->activity == &activity_locking && split->lock_running > 0)
 		return true;
 	if (shares &&
@@ -113,13 +115,13 @@ static int add_finding(const struct hot_code *code, struct hot_choice choice,
 		       const struct hot_group *sum, struct result *result)
 {
 	struct row *finding = result_add_finding(
-		result, &(struct finding){ .kind = "hot-code",
-					   .percent = cost_of(code, sum->weight),
-					   .quality = QUALITY_ESTIMATED,
-					   .symbol = hot_leaf_name(sum->hottest) });
+		result, &(struct finding){
+				.kind = "hot-code",
+				.percent = time_percent(code->split, seconds_of(code, sum->weight)),
+				.quality = QUALITY_ESTIMATED,
+				.symbol = hot_leaf_name(sum->hottest) });
 
 	row_set_text(finding, "subject", hot_group_subject(sum));
-	row_set_real(finding, "named_percent", 100 - weight_percent(sum->unnamed, sum->weight));
 	if (hot_callers_add(&code->groups, choice, code->whole_stacks, finding) < 0)
 		return -ENOMEM;
 	hot_wording_add(&code->groups, sum, finding);
@@ -129,9 +131,9 @@ static int add_finding(const struct hot_code *code, struct hot_choice choice,
 static bool is_costly(const struct hot_code *code, const struct hot_group *group)
 {
 	return group->weight.samples >= LEAST_SAMPLES &&
-	       cost_of(code, group->weight) >= (group->kind == GROUP_FUNCTION ?
-							HOT_CODE_LEAST_PERCENT :
-							LEAST_PART_PERCENT);
+	       weight_of(code, group->weight) >= (group->kind == GROUP_FUNCTION ?
+							  HOT_CODE_LEAST_PERCENT :
+							  LEAST_PART_PERCENT);
 }
 
 /* For the binary of @first, if that is its first function. */
@@ -151,7 +153,8 @@ static int find_spread(const struct hot_code *code, const struct hot_group *firs
 		weight_add(&sum.weight, group->weight);
 		sum.functions++;
 	}
-	if (sum.weight.samples < LEAST_SAMPLES || cost_of(code, sum.weight) < LEAST_SPREAD_PERCENT)
+	if (sum.weight.samples < LEAST_SAMPLES ||
+	    weight_of(code, sum.weight) < LEAST_SPREAD_PERCENT)
 		return 0;
 	return add_finding(code, choice, &sum, result);
 }

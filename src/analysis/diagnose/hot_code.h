@@ -4,7 +4,7 @@
 #include "analysis/diagnose/hot_groups.h"
 #include "analysis/time/contention.h"
 
-/* Of the working time. A finding that costs less may be added, in the hope that it merges. */
+/* As time_percent_unqueued() gives it. A smaller finding may be added, in case it merges. */
 #define HOT_CODE_LEAST_PERCENT 10
 
 struct hot_code {

@@ -93,6 +93,35 @@ static const struct activity *activity_of_code(struct search *search,
 	return activity;
 }
 
+/* Whether the instruction before it is SYSCALL or SVC. */
+static bool follows_system_call(const struct frame *frame)
+{
+	static const uint8_t x86[] = { 0x0f, 0x05 }, arm64[] = { 0x01, 0x00, 0x00, 0xd4 };
+	uint8_t code[4];
+
+	if (frame->place < sizeof(code) ||
+	    binary_read_code(frame->module->binary, frame->place - sizeof(code), code,
+			     sizeof(code)) != sizeof(code))
+		return false;
+	return memcmp(code, arm64, sizeof(arm64)) == 0 || memcmp(code + 2, x86, sizeof(x86)) == 0;
+}
+
+/* A system call goes by the function that makes it, which an exec or an exit has taken away. */
+static struct hot_leaf leaf_in_kernel(const struct profile_entry *entry, struct hot_leaf leaf)
+{
+	const struct frame *frame = entry->frames, *end = frame + entry->depth;
+
+	while (frame < end && frame_in_kernel(frame))
+		frame++;
+	leaf.activity = &activity_system_calls;
+	if (frame == end || !frame->module)
+		return leaf;
+	if (follows_system_call(frame))
+		return (struct hot_leaf){ frame->module, frame_function(frame), leaf.activity };
+	leaf.activity = &activity_faults;
+	return leaf;
+}
+
 static struct hot_leaf leaf_of(struct search *search, const struct profile_entry *entry)
 {
 	const struct frame *frame = entry->frames;
@@ -103,8 +132,8 @@ static struct hot_leaf leaf_of(struct search *search, const struct profile_entry
 	if (frame->module && percent >= BINARY_PERCENT_FOR_NAMES)
 		leaf.function = frame_function(frame);
 	if (frame_in_kernel(frame))
-		leaf.activity = &activity_kernel;
-	else if (entry->thread)
+		return leaf_in_kernel(entry, leaf);
+	if (entry->thread)
 		leaf.activity =
 			known_activity(search, entry->thread, NULL, NULL, entry->thread->name);
 	if (!leaf.activity && leaf.function)
@@ -136,7 +165,7 @@ static int weigh_leaf(void *context, const struct profile_entry *entry)
 		return -ENOMEM;
 	weight_add(&groups->leaves.at[index].weight, entry->weight);
 	return add_samples(&search->unnamed_in, leaf.module,
-			   is_named(&leaf) ? 0 : entry->weight.samples);
+			   is_named(&leaf) || leaf.activity ? 0 : entry->weight.samples);
 }
 
 static enum group_kind kind_of(const struct search *search, const struct hot_leaf *leaf)

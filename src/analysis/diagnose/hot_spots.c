@@ -1,5 +1,6 @@
 #include "analysis/diagnose/hot_spots.h"
 
+#include "analysis/diagnose/causes.h"
 #include "analysis/diagnose/faults.h"
 #include "analysis/diagnose/listings.h"
 #include "base/error.h"
@@ -147,14 +148,11 @@ int hot_spots_report(struct hot_spots *spots, struct time_split *split, struct r
 static int find_data(struct hot_spots *spots, const struct time_split *split, struct result *result,
 		     struct tacho_error *err)
 {
-	struct table *findings = result_table(result, "findings");
-	size_t first = table_length(findings);
-	double sampled = time_percent(split, hot_code_sampled_seconds(&spots->code));
+	size_t first = table_length(result_find_table(result, "findings"));
 	int status = memory_report(spots->memory, result, err);
 
-	for (size_t i = first; i < table_length(findings); i++)
-		row_set_real(findings->rows.at[i], "percent",
-			     row_number(findings->rows.at[i], "percent") * sampled / 100);
+	findings_rescale(result, first,
+			 time_percent(split, hot_code_sampled_seconds(&spots->code)));
 	return status;
 }
 

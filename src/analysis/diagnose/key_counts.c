@@ -1,6 +1,7 @@
 #include "analysis/diagnose/key_counts.h"
 
 #include "analysis/counts/counts.h"
+#include "analysis/diagnose/causes.h"
 
 void key_counts_open(struct key_counts *counts, struct target *target)
 {
@@ -50,7 +51,11 @@ void key_counts_report(struct key_counts *counts, const struct time_split *split
 	counts_report(tally, result);
 	counts_note_gaps(&counts->tallies, result);
 	counting_describe(counts->counting, result);
-	counts_find(tally, time_percent(split, time_computing(split)), result);
+
+	size_t first = table_length(result_find_table(result, "findings"));
+
+	counts_find(tally, time_percent_unqueued(split, time_computing(split)), result);
+	findings_rescale(result, first, 100 - time_percent(split, split->seconds[USE_CPU_WAIT]));
 }
 
 void key_counts_close(struct key_counts *counts)

@@ -99,6 +99,14 @@ static inline double time_percent(const struct time_split *split, double seconds
 	return split->working > 0 ? 100 * seconds / split->working : 0;
 }
 
+/* The same without the wait for a CPU, which hides nothing of what is worth changing. */
+static inline double time_percent_unqueued(const struct time_split *split, double seconds)
+{
+	double rest = split->working - split->seconds[USE_CPU_WAIT];
+
+	return rest > 0 ? 100 * seconds / rest : 0;
+}
+
 /* What @thread, which has phases, did in slice @index of the run. Gives the sum. */
 double time_in_phase(const struct thread_split *thread, size_t index, double seconds[TIME_USES]);
 

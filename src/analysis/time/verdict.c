@@ -74,7 +74,8 @@ static const char *describe_wait(const struct time_split *split, const struct wa
 	const char *object = wait_cost_object(cost), *where = "", *threads = "";
 
 	if (cost->objects)
-		object = result_printf(result, "%zu or more of %s", cost->objects, object);
+		object = result_printf(result, "%zu or more %s (%s)", cost->objects,
+				       object[0] == '/' ? "files" : "descriptors", object);
 	else if (cost->threads > 1)
 		threads = result_printf(result, ", in %zu threads", cost->threads);
 	if (place->symbol)
