@@ -139,6 +139,20 @@ def test_a_recording_reads_as_with_the_ordinary_build(alone, add, tacho, workdir
         assert text[:3] == objdumps[:3] or "nop" in text
 
 
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the workload is x86-64's")
+def test_an_instruction_that_capstone_lacks_keeps_its_place(enter, add, tacho,
+                                                            unprivileged_perf_events):
+    alone = enter("root")
+    alone("record", add("half_precision.c"))
+    alone("pack", "-o", "packed.data")
+    ours, theirs = (each.json("annotate", "-i", "packed.data", "main") for each in (alone, tacho))
+    assert listing(ours) == listing(theirs)
+    assert ".byte 0x62,0xf5,0x74,0x48,0x58,0xc2" in json.dumps(ours["functions"])
+    assert "vaddph" in json.dumps(theirs["functions"])
+    assert ["shown as numbers" in json.dumps(each["notes"]) for each in (ours, theirs)] == [
+        True, False]
+
+
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two CPUs")
 def test_mem_sharing(alone, add, unprivileged_perf_events):
     path = add(ROOT / "examples/false-sharing.c")

@@ -176,7 +176,7 @@ int annotate_add_hottest(struct hotspots *hotspots, struct profile *profile,
 			continue;
 		if (annotation_update(&annotation, hotspots, &focus) < 0)
 			return -ENOMEM;
-		if (annotation.trouble == CODE_READ || annotation.trouble == CODE_NO_CAPSTONE)
+		if (annotation.trouble == CODE_READ)
 			add_code(ranking_add_row(table, hotspots, focus.event, rank, whole),
 				 &annotation, hotspots->has_stacks);
 	}

@@ -34,8 +34,7 @@ static int decode(struct annotation *annotation, enum isa isa, const uint8_t *co
 	auto_call(lister_close) struct lister lister = { isa, annotation->syntax };
 	char text[LISTING_TEXT_SIZE];
 
-	if (lister_open(&lister) < 0)
-		annotation->trouble = CODE_NO_CAPSTONE;
+	annotation->no_capstone = lister_open(&lister) < 0;
 	for (size_t at = 0, length; at < function->size; at += length) {
 		struct annotated_instruction added =
 			instruction_at(function->start + at, address + at);
@@ -46,6 +45,7 @@ static int decode(struct annotation *annotation, enum isa isa, const uint8_t *co
 		if (insn_decode(isa, code + at, length, added.address, &insn)) {
 			added.target = insn.target;
 			added.flow = insn.flow;
+			annotation->has_numbers |= text[0] == '.';
 		}
 		if (!added.text || vec_push(&annotation->instructions, added) < 0)
 			return -ENOMEM;
@@ -233,10 +233,14 @@ static void add_code_note(const struct annotation *annotation, struct result *re
 	else if (annotation->trouble == CODE_TOO_LONG)
 		result_note(result, summary, "it is longer than 4 MiB",
 			    "look the addresses up with objdump -d");
-	else if (annotation->trouble == CODE_NO_CAPSTONE)
+	else if (annotation->no_capstone)
 		result_note(result, "arm64 instructions are shown as numbers",
 			    "the Capstone library is not installed",
 			    "install libcapstone-dev or capstone-devel");
+	else if (annotation->has_numbers)
+		result_note(result, "some instructions are shown as numbers",
+			    "the disassembler in this build of tacho does not know them",
+			    "look the addresses up with objdump -d");
 }
 
 void annotation_add_notes(const struct annotation *annotation, struct result *result)

@@ -47,7 +47,6 @@ enum code_trouble {
 	CODE_UNREADABLE,
 	CODE_OTHER_MACHINE,
 	CODE_TOO_LONG,
-	CODE_NO_CAPSTONE, /* there are instructions, but as numbers */
 };
 
 /* Set the first two, and leave the rest zero. */
@@ -55,6 +54,7 @@ struct annotation {
 	const struct routine *routine;
 	enum syntax syntax;
 	enum code_trouble trouble;
+	bool no_capstone, has_numbers; /* all instructions, or some, have numbers for a text */
 	struct VEC_OF(struct annotated_instruction) instructions;
 	/* The user's own lines: the function's file first, and each file's in order. */
 	struct VEC_OF(struct annotated_line) lines;
