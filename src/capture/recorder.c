@@ -164,10 +164,6 @@ int recorder_finish(struct recorder *recorder, struct result *result, struct tac
 	if (store_result(capture_recording(recorder->capture), result) < 0)
 		return error_no_memory(err);
 	status = writer_flush(recorder->writer, err);
-	/* The last samples were not kept, so the file must not describe a whole run. */
-	if (status < 0 && writer_totals(recorder->writer)->bytes &&
-	    store_warning(capture_recording(recorder->capture)) == 0)
-		writer_flush(recorder->writer, NULL);
 	describe_file(recorder, result);
 	return status;
 }
@@ -180,11 +176,14 @@ static int discard(void *context, const struct record *record, struct tacho_erro
 void recorder_abandon(struct recorder *recorder, struct tacho_error *err)
 {
 	const struct writer_totals *totals = writer_totals(recorder->writer);
+	char remedy[sizeof(err->remedy)];
 
 	capture_stop(recorder->capture, &(struct record_sink){ discard }, NULL);
-	if (totals->bytes)
-		error_remedy(err, "the recording has stopped; the file keeps its first %s samples",
-			     figure_count((double)totals->samples).text);
+	if (!totals->bytes)
+		return;
+	text_copy(remedy, sizeof(remedy), err->remedy);
+	error_remedy(err, "the file keeps its first %s samples%s%s",
+		     figure_count((double)totals->samples).text, remedy[0] ? "; " : "", remedy);
 }
 
 void recorder_close(struct recorder *recorder)

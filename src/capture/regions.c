@@ -1,8 +1,10 @@
 #include "capture/regions.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/destination.h"
 #include "base/error.h"
 #include "base/file.h"
@@ -11,20 +13,33 @@
 
 #define REPORT_LIMIT ((size_t)1 << 30)
 
-static char *make_directory(const char *parent)
+static void remove_directory(void *directory)
 {
-	char pattern[PATH_MAX];
+	destination_remove_tree(directory);
+}
 
-	snprintf(pattern, sizeof(pattern), "%s/tacho-regions-XXXXXX", parent);
-	return mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+/* Its name is chosen first, so that there is no moment at which a kill would leave it behind. */
+static bool make_directory(struct regions *regions, const char *parent)
+{
+	auto_free char *real = realpath(parent, NULL);
+	auto_free char *path = NULL;
+
+	if (!real ||
+	    asprintf(&path, "%s/tacho-regions-%d-%" PRIx64, real, getpid(), clock_now_ns()) < 0)
+		return false;
+	regions->janitor = janitor_hire(remove_directory, path);
+	if (mkdir(path, 0700) == 0)
+		regions->directory = take_pointer(path);
+	else
+		janitor_dismiss(&regions->janitor);
+	return regions->directory;
 }
 
 void regions_expect(struct regions *regions, const char *events)
 {
 	/* On a disk, making and removing it takes a twentieth of the time of a short run. */
-	regions->directory =
-		make_directory(getenv("TMPDIR") ?: "/dev/shm") ?: make_directory("/tmp");
-	if (!regions->directory)
+	if (!make_directory(regions, getenv("TMPDIR") ?: "/dev/shm") &&
+	    !make_directory(regions, "/tmp"))
 		return;
 	regions->fd = open(regions->directory, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	setenv("TACHO_COLLECT", regions->directory, 1);
@@ -127,5 +142,6 @@ void regions_free(struct regions *regions)
 		return;
 	close(regions->fd);
 	destination_remove_tree(regions->directory);
+	janitor_dismiss(&regions->janitor);
 	free(take_pointer(regions->directory));
 }

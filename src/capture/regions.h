@@ -4,11 +4,13 @@
 #include <tacho.h>
 
 #include "result/result.h"
+#include "target/companion.h"
 
 /* All zeroes collects nothing. */
 struct regions {
 	char *directory;
 	int fd; /* of the directory, which the owner of $TMPDIR could swap for a link */
+	struct janitor janitor;
 };
 
 /*

@@ -26,6 +26,11 @@ static void send_to_terminal(const char *text)
 	file_write_all(STDERR_FILENO, text, strlen(text));
 }
 
+static void give_back(void *unused)
+{
+	send_to_terminal(GIVE_BACK_LAST_ROW);
+}
+
 /* Ctrl-Z hands the terminal to the shell, which must get all of it. */
 static void give_back_and_stop(int number)
 {
@@ -88,6 +93,8 @@ void progress_show(struct progress *progress, const char *format, ...)
 	va_end(args);
 
 	ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+	if (size.ws_row > 2 && !progress->janitor.pid)
+		progress->janitor = janitor_hire(give_back, NULL);
 	if (size.ws_row > 2) {
 		bool afresh = replace_stop_handler(SIG_DFL, give_back_and_stop) ||
 			      !progress->shown || size.ws_row != progress->rows;
@@ -110,5 +117,6 @@ void progress_clear(struct progress *progress)
 		return;
 	replace_stop_handler(give_back_and_stop, SIG_DFL);
 	send_to_terminal(progress->rows > 2 ? GIVE_BACK_LAST_ROW : ERASE_REST);
+	janitor_dismiss(&progress->janitor);
 	progress->shown = false;
 }

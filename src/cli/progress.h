@@ -8,12 +8,14 @@
 #include <stdint.h>
 
 #include "base/macros.h"
+#include "target/companion.h"
 
 struct progress {
 	bool enabled;
 	bool shown;
 	unsigned int rows; /* of the terminal when it was drawn; 0 if it has no size */
 	uint64_t next_ns;
+	struct janitor janitor;
 };
 
 /* Enabled only if standard error is a terminal. Nothing is drawn during a very short run. */

@@ -7,6 +7,7 @@ command_sources += files(
   'reader.c',
   'record.c',
   'recording.c',
+  'replacement.c',
   'ring.c',
   'spe/owners.c',
   'spe/packets.c',

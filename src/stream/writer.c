@@ -1,27 +1,21 @@
 #include "stream/writer.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <sys/stat.h>
 #include <zstd.h>
 
-#include "base/destination.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "stream/format.h"
+#include "stream/replacement.h"
+#include "target/companion.h"
 
 #define FLUSH_SIZE (1 << 20)
 
 struct writer {
-	const char *path;
 	const struct recording *recording;
-	int fd;
-	bool created;
-	struct destination to;
-	char previous[NAME_MAX + 1]; /* the name of the earlier file, or "" */
-	char previous_path[PATH_MAX + NAME_MAX];
-	struct file_header header; /* of the flushed records, with no features */
+	struct replacement file;
+	struct janitor janitor;
+	struct file_header header; /* as of the last flush that succeeded */
+	struct encoder features;   /* of that flush */
 	struct encoder pending;
 	struct encoder packed;
 	ZSTD_CCtx *compressor;
@@ -40,76 +34,43 @@ static int write_encoded(int fd, const struct encoder *encoded, uint64_t offset)
 				 write_at(fd, encoded->bytes.at, encoded->bytes.len, offset);
 }
 
-static int rename_beside(const struct writer *writer, const char *from, const char *to)
+static uint64_t end_of_records(const struct file_header *header)
 {
-	return renameat(writer->to.directory, from, writer->to.directory, to) < 0 ? -errno : 0;
+	return header->data.offset + header->data.size;
 }
 
-static int set_aside(struct writer *writer)
+/* Ends the file with @features, after the records that @header counts. */
+static int write_ending(int fd, const struct file_header *header, const struct encoder *features)
 {
-	auto_close int placeholder = destination_create_beside(&writer->to, 0600, writer->previous);
+	int status = write_encoded(fd, features, end_of_records(header)) ?:
+			     write_at(fd, header, sizeof(*header), 0);
 
-	if (placeholder < 0)
-		return placeholder;
-
-	int status = rename_beside(writer, writer->to.name, writer->previous);
-
-	if (status < 0) {
-		unlinkat(writer->to.directory, writer->previous, 0);
-		writer->previous[0] = '\0';
-	}
+	/* EINVAL: it is a device. */
+	if (status == 0 &&
+	    ftruncate(fd, (off_t)(end_of_records(header) + features->bytes.len)) < 0 &&
+	    errno != EINVAL)
+		return -errno;
 	return status;
 }
 
-/* If it cannot be renamed it stays where it is, which the totals tell. */
-static void keep_previous(struct writer *writer)
+/* A recorder that was killed in a flush left no features; it gets those that it started with. */
+static void mend_after_death(void *context)
 {
-	char old[NAME_MAX + sizeof(".old")];
-	struct stat about;
+	static const uint64_t none[FEATURE_BITS / 64];
+	auto_call(encoder_free) struct encoder features = { 0 };
+	struct writer *writer = context;
+	struct file_header header = { 0 };
 
-	if (fstatat(writer->to.directory, writer->previous, &about, AT_SYMLINK_NOFOLLOW) == 0 &&
-	    about.st_size == 0) {
-		unlinkat(writer->to.directory, writer->previous, 0);
+	if (pread(writer->file.fd, &header, sizeof(header), 0) < 0 || !header.data.size) {
+		replacement_undo(&writer->file);
 		return;
 	}
-	snprintf(old, sizeof(old), "%s.old", writer->to.name);
-	snprintf(writer->previous_path, sizeof(writer->previous_path), "%.*s%s",
-		 (int)(text_basename(writer->path) - writer->path), writer->path,
-		 rename_beside(writer, writer->previous, old) == 0 ? old : writer->previous);
-	writer->totals.previous = writer->previous_path;
-}
-
-/* Always a new file, so that no earlier owner, link or mode lets another user read it. */
-static int create_file(struct writer *writer, struct tacho_error *err)
-{
-	const struct destination *to = &writer->to;
-	struct stat about;
-
-	if (text_equal(writer->path, "-"))
-		return error_set(err, EINVAL, "a recording cannot go to standard output");
-
-	int status = destination_find(&writer->to, writer->path, 0, err);
-
-	if (status < 0)
-		return status;
-
-	bool exists = fstatat(to->directory, to->name, &about, AT_SYMLINK_NOFOLLOW) == 0;
-
-	if (exists && S_ISCHR(about.st_mode)) {
-		writer->fd = openat(to->directory, to->name,
-				    O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW);
-	} else if (exists && !S_ISREG(about.st_mode)) {
-		return error_set(err, EINVAL, "cannot write %s: it is not a regular file",
-				 writer->path);
-	} else if (!exists || (status = set_aside(writer)) == 0) {
-		writer->fd = openat(to->directory, to->name,
-				    O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0600);
-		writer->created = writer->fd >= 0;
+	if (memcmp(header.features, none, sizeof(none)) == 0) {
+		features_encode(writer->recording, end_of_records(&header), &features,
+				header.features);
+		write_ending(writer->file.fd, &header, &features);
 	}
-	if (writer->fd < 0)
-		return error_system(err, status < 0 ? -status : errno, "cannot write %s",
-				    writer->path);
-	return 0;
+	replacement_keep(&writer->file);
 }
 
 static int write_events(struct writer *writer)
@@ -132,40 +93,51 @@ static int write_events(struct writer *writer)
 	}
 	vec_for_each(event, &recording->events)
 		encode_bytes(&out, event->ids.at, event->ids.len * sizeof(uint64_t));
-	return write_encoded(writer->fd, &out, header->events.offset);
+	return write_encoded(writer->file.fd, &out, header->events.offset);
+}
+
+static void undo_after_death(void *file)
+{
+	replacement_undo(file);
+}
+
+static int create_file(struct writer *writer, struct tacho_error *err)
+{
+	/* This one serves until there can be one that has the file open. */
+	auto_call(janitor_dismiss) struct janitor first =
+		janitor_hire(undo_after_death, &writer->file);
+	int status = replacement_create(&writer->file, err);
+
+	if (status < 0)
+		return status;
+	writer->janitor = janitor_hire(mend_after_death, writer);
+	status = write_events(writer);
+	return status < 0 ? error_system(err, -status, "cannot write %s", writer->file.path) : 0;
 }
 
 int writer_open(const char *path, const struct recording *recording, struct writer **opened,
 		struct tacho_error *err)
 {
-	auto_release(writer_free) struct writer *writer = malloc(sizeof(*writer));
+	auto_release(writer_free) struct writer *writer = calloc(1, sizeof(*writer));
 
 	if (!writer)
 		return error_no_memory(err);
-	*writer = (struct writer){
-		.path = path, .recording = recording, .fd = -1, .to = DESTINATION_NONE
-	};
+	writer->recording = recording;
 
-	int status = create_file(writer, err);
+	int status = replacement_plan(&writer->file, path, err) ?: create_file(writer, err);
 
-	if (status < 0)
-		return status;
-	status = write_events(writer);
-	if (status < 0)
-		return error_system(err, -status, "cannot write %s", path);
-	*opened = take_pointer(writer);
-	return 0;
+	if (status == 0)
+		*opened = take_pointer(writer);
+	return status;
 }
 
 void writer_free(struct writer *writer)
 {
-	if (writer->fd >= 0)
-		close(writer->fd);
-	if (!writer->totals.bytes && writer->previous[0])
-		rename_beside(writer, writer->previous, writer->to.name);
-	else if (!writer->totals.bytes && writer->created)
-		unlinkat(writer->to.directory, writer->to.name, 0);
-	destination_close(&writer->to);
+	if (!writer->totals.bytes)
+		replacement_undo(&writer->file);
+	janitor_dismiss(&writer->janitor);
+	replacement_close(&writer->file);
+	encoder_free(&writer->features);
 	encoder_free(&writer->pending);
 	encoder_free(&writer->packed);
 	ZSTD_freeCCtx(writer->compressor);
@@ -178,25 +150,27 @@ void writer_free(struct writer *writer)
  */
 static int append_pending(struct writer *writer)
 {
+	auto_call(encoder_free) struct encoder features = { 0 };
 	struct file_header header = writer->header;
-	struct encoder *pending = &writer->pending;
-	uint64_t end = header.data.offset + header.data.size;
-	int status = write_at(writer->fd, &header, sizeof(header), 0);
 
-	header.data.size += pending->bytes.len;
-	features_encode(writer->recording, end + pending->bytes.len, pending, header.features);
-	if (status == 0)
-		status = write_encoded(writer->fd, pending, end);
-	if (status == 0)
-		status = write_at(writer->fd, &header, sizeof(header), 0);
-	if (status == 0) {
-		writer->header.data = header.data;
-		writer->totals.bytes = end + pending->bytes.len;
-		writer->totals.samples += writer->pending_samples;
-	}
-	pending->bytes.len = 0;
-	writer->pending_samples = 0;
-	return status;
+	memset(header.features, 0, sizeof(header.features));
+
+	int status =
+		write_at(writer->file.fd, &header, sizeof(header), 0) ?:
+			write_encoded(writer->file.fd, &writer->pending, end_of_records(&header));
+
+	header.data.size += writer->pending.bytes.len;
+	features_encode(writer->recording, end_of_records(&header), &features, header.features);
+	status = status ?: write_ending(writer->file.fd, &header, &features);
+	if (status < 0)
+		return status;
+	writer->header = header;
+	writer->totals.bytes = end_of_records(&header) + features.bytes.len;
+	writer->totals.samples += writer->pending_samples;
+	encoder_free(&writer->features);
+	writer->features = features;
+	features = (struct encoder){ 0 };
+	return 0;
 }
 
 /* Each chunk is a frame of its own, so that a file may end after any flush. */
@@ -232,13 +206,15 @@ int writer_flush(struct writer *writer, struct tacho_error *err)
 
 	int status = append_pending(writer);
 
-	if (status < 0) {
-		if (!first)
-			append_pending(writer); /* the features fit where they were before */
-		return error_system(err, -status, "cannot write %s", writer->path);
-	}
-	if (first && writer->previous[0])
-		keep_previous(writer);
+	writer->pending.bytes.len = 0;
+	writer->pending_samples = 0;
+	/* The last features fit where they were. */
+	if (status < 0 && !first)
+		write_ending(writer->file.fd, &writer->header, &writer->features);
+	if (status < 0)
+		return error_system(err, -status, "cannot write %s", writer->file.path);
+	if (first)
+		writer->totals.previous = replacement_keep(&writer->file);
 	return 0;
 }
 

@@ -1,6 +1,6 @@
 /*
- * Writes perf.data, readable by its owner alone. After the first flush the file is valid at every
- * moment, so a recorder that is killed or runs out of space loses only what it had not flushed.
+ * Writes perf.data, readable by its owner alone. A recorder that is killed or runs out of space
+ * loses only what it had not flushed, and one that never flushed leaves no trace.
  */
 #pragma once
 
@@ -22,6 +22,7 @@ DEFINE_RELEASE(struct writer, writer_free)
 /* It takes records in order of time, and flushes by itself when it holds many. */
 struct record_sink writer_sink(struct writer *writer);
 
+/* If it fails, the file is as the last flush left it. */
 int writer_flush(struct writer *writer, struct tacho_error *err);
 
 /* What the file holds as of the last flush that succeeded. */

@@ -1,4 +1,5 @@
 command_sources += files(
+  'companion.c',
   'descendants.c',
   'launch.c',
   'signals.c',

@@ -1,37 +1,131 @@
 #include "cli/top/held_output.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/text.h"
+#include "target/companion.h"
 
-/* A pipe without a writer reads as /dev/null does, which a bare container may lack. */
-static int open_nothing(void)
+/* More than any terminal can scroll back to. Past it, the older half goes. */
+#define HELD_LIMIT (64 << 20)
+#define BLOCK_SIZE (64 << 10) /* all that a pipe holds */
+
+struct holder {
+	struct VEC_OF(char) held;
+	bool overflowed;
+	bool released;
+};
+
+static void show(struct holder *holder)
 {
-	int ends[2];
+	static const char gap[] = "tacho: the command's earlier output was too long to keep\n";
 
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return -1;
-	close(ends[1]);
-	return ends[0];
+	if (holder->overflowed)
+		file_write_all(STDOUT_FILENO, gap, strlen(gap));
+	file_write_all(STDOUT_FILENO, holder->held.at, holder->held.len);
+	holder->held.len = 0;
+	holder->overflowed = false;
+}
+
+/* False once nothing can write to @pipe. */
+static bool take(struct holder *holder, int pipe)
+{
+	char block[BLOCK_SIZE];
+	ssize_t got = read(pipe, block, sizeof(block));
+	size_t half = holder->held.len / 2;
+
+	if (got <= 0)
+		return false;
+	if (holder->held.len >= HELD_LIMIT) {
+		memmove(holder->held.at, holder->held.at + half, holder->held.len -= half);
+		holder->overflowed = true;
+	}
+
+	char *room = vec_extend(&holder->held, (size_t)got);
+
+	if (room)
+		memcpy(room, block, (size_t)got);
+	holder->overflowed |= !room;
+	return true;
+}
+
+/*
+ * A byte from tacho asks for the output, and is answered. So does the closing of @control, once
+ * tacho is dead and its janitor has given the terminal back.
+ */
+_Noreturn static void hold(int pipe, int control)
+{
+	struct pollfd fds[] = { { pipe, POLLIN }, { control, POLLIN } };
+	struct holder holder = { 0 };
+	char asked;
+
+	while ((fds[0].fd >= 0 || !holder.released) && poll(fds, ARRAY_SIZE(fds), -1) > 0) {
+		if (fds[0].revents && !take(&holder, pipe))
+			fds[0].fd = -1;
+		holder.released |= fds[1].revents != 0;
+		if (holder.released)
+			show(&holder);
+		if (fds[1].revents &&
+		    (read(control, &asked, 1) != 1 || send(control, &asked, 1, MSG_NOSIGNAL) != 1))
+			fds[1].fd = -1;
+	}
+	_exit(EXIT_SUCCESS);
+}
+
+/* Gives the descriptor for the command to write to, or a negative errno. */
+static int start_holder(struct held_output *held)
+{
+	int output[2], control[2];
+
+	if (pipe2(output, O_CLOEXEC) < 0)
+		return -errno;
+
+	auto_close int from_command = output[0];
+	auto_close int to_holder = output[1];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) < 0)
+		return -errno;
+
+	auto_close int ours = control[0];
+	auto_close int theirs = control[1];
+	pid_t holder = companion_fork("tacho-output");
+
+	if (holder < 0)
+		return -errno;
+	if (holder == 0) {
+		close(to_holder);
+		close(ours);
+		hold(from_command, theirs);
+	}
+	held->holder = holder;
+	held->control = take_fd(&ours);
+	return take_fd(&to_holder);
 }
 
 int held_output_divert(struct held_output *held, struct tacho_error *err)
 {
-	auto_close int nothing = open_nothing();
+	auto_close int output = start_holder(held);
+	int ends[2];
 
-	held->file = tmpfile() ?: fdopen(memfd_create("output", 0), "w+");
-	if (nothing < 0 || !held->file || fcntl(fileno(held->file), F_SETFD, FD_CLOEXEC) < 0)
-		return error_errno(err, "cannot make a temporary file for the command's output");
+	if (output < 0 || pipe2(ends, O_CLOEXEC) < 0)
+		return error_system(err, output < 0 ? -output : errno,
+				    "cannot hold the command's output");
+
+	auto_close int nothing = ends[0];
+
+	close(ends[1]);
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
 		int saved = isatty(fd) ? fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
 
 		if (saved < 0)
 			continue;
 		held->saved[fd] = saved;
-		dup2(fd == STDIN_FILENO ? nothing : fileno(held->file), fd);
+		dup2(fd == STDIN_FILENO ? nothing : output, fd);
 	}
 	return 0;
 }
@@ -49,18 +143,18 @@ void held_output_restore(struct held_output *held)
 
 void held_output_release(struct held_output *held)
 {
-	char block[BUFSIZ];
+	char answer;
 
-	for (ssize_t got;
-	     held->file &&
-	     (got = pread(fileno(held->file), block, sizeof(block), held->released)) > 0 &&
-	     file_write_all(STDOUT_FILENO, block, (size_t)got) == 0;)
-		held->released += got;
+	if (held->holder && send(held->control, "", 1, MSG_NOSIGNAL) == 1)
+		recv(held->control, &answer, 1, 0);
 }
 
 void held_output_close(struct held_output *held)
 {
+	if (!held->holder)
+		return;
 	held_output_release(held);
-	if (held->file)
-		fclose(take_pointer(held->file));
+	close(held->control);
+	waitpid(held->holder, NULL, WNOHANG);
+	held->holder = 0;
 }

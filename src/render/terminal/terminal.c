@@ -5,13 +5,18 @@
 #include <curses.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <termios.h>
 #include <unistd.h>
+
+#include "target/companion.h"
 
 #define ESCAPE_DELAY_MS 25
 #define CONTROL(letter) ((letter)&0x1f)
 
 struct terminal {
 	SCREEN *curses;
+	struct termios raw;
+	struct janitor janitor;
 };
 
 static const struct look {
@@ -26,6 +31,18 @@ static const struct look {
 	[STYLE_BAD] = { A_BOLD, COLOR_RED },
 	[STYLE_ACCENT] = { A_NORMAL, COLOR_CYAN },
 };
+
+static void close_after_death(void *context)
+{
+	const struct terminal *terminal = context;
+	struct termios now;
+
+	/* The shell may have set its own modes by now, and those stay. */
+	if (tcgetattr(STDOUT_FILENO, &now) == 0 &&
+	    (now.c_lflag != terminal->raw.c_lflag || now.c_iflag != terminal->raw.c_iflag))
+		def_shell_mode();
+	endwin();
+}
 
 struct terminal *terminal_open(void)
 {
@@ -45,12 +62,16 @@ struct terminal *terminal_open(void)
 	if (screen_open(stdout).colour && start_color() == OK && use_default_colors() == OK)
 		for (short colour = COLOR_RED; colour <= COLOR_CYAN; colour++)
 			init_pair(colour, colour, -1);
+	refresh();
+	tcgetattr(STDOUT_FILENO, &terminal->raw);
+	terminal->janitor = janitor_hire(close_after_death, terminal);
 	return terminal;
 }
 
 void terminal_close(struct terminal *terminal)
 {
 	endwin();
+	janitor_dismiss(&terminal->janitor);
 	delscreen(terminal->curses);
 	free(terminal);
 }
