@@ -31,6 +31,24 @@ void error_describe(struct tacho_error *err, int code, const char *format, ...)
 	va_end(args);
 }
 
+/* For the limits that any call may meet. */
+static const char *usual_remedy(int code)
+{
+	switch (code) {
+	case ENOSPC:
+	case EDQUOT:
+		return "free some space, or write elsewhere";
+	case EFBIG:
+		return "raise the limit on file size (ulimit -f)";
+	case EMFILE:
+		return "raise the limit on open files (ulimit -n)";
+	case EPIPE:
+		return "its reader has gone; write to a file instead";
+	default:
+		return "";
+	}
+}
+
 void error_describe_system(struct tacho_error *err, int code, const char *format, ...)
 {
 	char text[128];
@@ -42,6 +60,7 @@ void error_describe_system(struct tacho_error *err, int code, const char *format
 	describe(err, code, format, args);
 	va_end(args);
 	append_reason(err, strerror_r(code, text, sizeof(text)));
+	error_remedy(err, "%s", usual_remedy(code));
 }
 
 void error_remedy(struct tacho_error *err, const char *format, ...)

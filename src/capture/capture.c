@@ -9,6 +9,7 @@
 #include "capture/sampling/quality.h"
 #include "capture/sampling/refine.h"
 #include "capture/sampling/registers.h"
+#include "capture/sampling/survivors.h"
 #include "stream/losses.h"
 #include "stream/order.h"
 
@@ -31,6 +32,7 @@ struct capture {
 	struct VEC_OF(struct pollfd) polls; /* one for each CPU, and a last one */
 	int alarm_fd;
 	struct losses losses;
+	struct survivors survivors;
 	struct capture_quality quality;
 };
 
@@ -155,6 +157,7 @@ void capture_free(struct capture *capture)
 	encoder_free(&capture->own);
 	encoder_free(&capture->trimmed);
 	order_free(&capture->order);
+	map_free(&capture->survivors.processes);
 	vec_free(&capture->polls);
 	free(capture);
 }
@@ -183,7 +186,8 @@ static int put_in_order(void *context, const struct record *record, struct tacho
 		capture->quality.samples++;
 		capture->quality.period += record->sample.period;
 	}
-	if (capture->sampler.follows && follower_notice(&capture->follower, record) < 0)
+	if ((capture->sampler.follows && follower_notice(&capture->follower, record) < 0) ||
+	    survivors_notice(&capture->survivors, record) < 0)
 		return error_no_memory(err);
 	return order_add(&capture->order, record, &refiner, err);
 }
@@ -286,12 +290,24 @@ int capture_stop(struct capture *capture, const struct record_sink *sink, struct
 	return status < 0 ? status : order_flush(&capture->order, &refiner, err);
 }
 
+/* A caller's watch finds them by itself. */
+static bool tells_of_survivors(const struct capture *capture)
+{
+	const struct target *target = capture->sampler.target;
+
+	return (!capture->watch || capture->owns_watch) && target_kind(target) != TARGET_CPUS &&
+	       target_outcome(target)->end == TARGET_EXITED &&
+	       (target_kind(target) == TARGET_COMMAND || !target_outcome(target)->command_ended);
+}
+
 void capture_describe(const struct capture *capture, struct result *result)
 {
 	quality_describe(&capture->quality, &capture->sampler, result);
 	losses_describe(&capture->losses, result);
 	refiner_describe(&capture->refiner, result);
 	follower_describe(&capture->follower, result);
+	if (tells_of_survivors(capture))
+		survivors_describe(&capture->survivors, result);
 	if (capture->owns_watch)
 		off_cpu_describe(&capture->off_cpu, watch_timeline(capture->watch), result);
 }

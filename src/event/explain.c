@@ -5,10 +5,8 @@
 #include "event/drivers.h"
 #include "event/open.h"
 #include "host/access.h"
+#include "host/files.h"
 #include "host/machine.h"
-
-/* Descriptors for everything but events: the standard three, the output, files of procfs. */
-#define SPARE_DESCRIPTORS 32
 
 static enum access_level level_needed(const struct event *event, const struct event_place *place)
 {
@@ -254,10 +252,12 @@ int event_explain(const struct event *event, const struct event_place *place, in
 
 int event_explain_descriptors(size_t needed, struct tacho_error *err)
 {
+	auto_vec struct ids in_use = { 0 };
 	struct rlimit limit = { 0 };
 
 	getrlimit(RLIMIT_NOFILE, &limit);
-	needed += SPARE_DESCRIPTORS;
+	host_list_ids(&in_use, HOST_TASKS, "self/fd");
+	needed += in_use.len + EVENT_SPARE_DESCRIPTORS;
 	error_describe(err, EMFILE, "these events need %zu file descriptors, and the limit is %llu",
 		       needed, (unsigned long long)limit.rlim_cur);
 	error_remedy(err, "raise it (sudo prlimit --nofile=%zu --pid $$), or ask for fewer events",

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 
 #include "event/drivers.h"
 #include "host/kernel.h"
@@ -65,6 +66,16 @@ static int open_on_any_kernel(struct event *event, const struct event_place *pla
 	return fd;
 }
 
+/* A new descriptor is the lowest that is free, so a high one tells that few are left. */
+static bool is_spare(int fd)
+{
+	struct rlimit limit;
+
+	return getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+	       (rlim_t)fd >=
+		       limit.rlim_cur - min_of(limit.rlim_cur / 4, (rlim_t)EVENT_SPARE_DESCRIPTORS);
+}
+
 int event_open(struct event *event, const struct event_place *place)
 {
 	struct event trial = *event;
@@ -78,6 +89,10 @@ int event_open(struct event *event, const struct event_place *place)
 		fd = open_on_any_kernel(&trial, place);
 		if ((fd == -EINVAL || fd == -EOPNOTSUPP) && !driver_knows_modes(&trial))
 			return -EACCES;
+	}
+	if (fd >= 0 && is_spare(fd)) {
+		kernel_close(fd);
+		return -EMFILE;
 	}
 	if (fd >= 0)
 		*event = trial;

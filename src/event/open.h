@@ -35,6 +35,9 @@ int event_try(struct event event, const struct event_place *place);
 int event_explain(const struct event *event, const struct event_place *place, int status,
 		  struct tacho_error *err);
 
+/* Events leave so many descriptors, or a quarter of all, for output, binaries and procfs. */
+#define EVENT_SPARE_DESCRIPTORS 32
+
 /* Explains -EMFILE to a caller that needs @needed descriptors for its events, and gives it back. */
 int event_explain_descriptors(size_t needed, struct tacho_error *err);
 

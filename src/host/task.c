@@ -155,7 +155,11 @@ bool task_is_debugged(struct task_id id)
 	ssize_t length = read_task_file(text, sizeof(text), id, "status");
 	int64_t tracer = length < 0 ? 0 : host_key_number(text, "TracerPid");
 
-	return tracer > 0 && task_process_of((pid_t)tracer) != getpid();
+	if (tracer <= 0 ||
+	    host_read(text, sizeof(text), HOST_TASKS, "%d/status", (pid_t)tracer) < 0)
+		return false;
+	return host_key_number(text, "Tgid") != getpid() &&
+	       host_key_number(text, "PPid") != getpid();
 }
 
 bool task_has_ended(struct task_id id)

@@ -15,8 +15,10 @@ void losses_describe(const struct losses *losses, struct result *result)
 			result_printf(
 				result, "%s samples were lost, %s of all.", figure_count(lost).text,
 				figure_percent(100 * lost / (lost + (double)losses->samples)).text),
-			"The kernel made them faster than they could be taken from it.",
-			"Sample less often, with a lower -F or a higher -c.");
+			"The kernel made them faster than they could be taken from it. Its count "
+			"includes any news of threads and maps that was lost with them.",
+			"Sample less often, with a lower -F or a higher -c; or enlarge record's "
+			"-m.");
 	if (losses->throttles)
 		result_note(result,
 			    result_printf(result, "The kernel paused the sampling %s times.",

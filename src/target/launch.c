@@ -11,6 +11,21 @@
 #define STATUS_NOT_FOUND 127
 #define STATUS_SIGNAL_BASE 128
 
+const char *launch_find_program(const char *name, struct arena *arena)
+{
+	char *rest = arena_string(arena, getenv("PATH") ?: "/bin:/usr/bin");
+
+	if (strchr(name, '/'))
+		return access(name, F_OK) == 0 ? name : NULL;
+	for (const char *directory; (directory = strsep(&rest, ":"));) {
+		const char *path = arena_printf(arena, "%s/%s", *directory ? directory : ".", name);
+
+		if (path && access(path, X_OK) == 0)
+			return path;
+	}
+	return NULL;
+}
+
 _Noreturn static void exec_when_released(int gate, char **command, const struct signals *signals)
 {
 	char go;

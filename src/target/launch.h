@@ -1,6 +1,7 @@
 /* A command that is forked first and held before its exec, so that events can be opened on it. */
 #pragma once
 
+#include "base/arena.h"
 #include "target/signals.h"
 #include "target/target.h"
 
@@ -9,6 +10,9 @@ struct launch {
 	int gate;  /* -1 once released */
 	const char *program;
 };
+
+/* The file that execvp() would run, or NULL. */
+const char *launch_find_program(const char *name, struct arena *arena);
 
 int launch_prepare(struct launch *launch, char **command, const struct signals *signals,
 		   struct tacho_error *err);

@@ -67,7 +67,8 @@ static bool witness_has(const struct signals *signals, int number)
 {
 	bool pending = false;
 
-	if (signals->witness_fd >= 0 &&
+	/* It may have been stopped with the group, and tacho continued alone. */
+	if (signals->witness_fd >= 0 && kill(signals->witness, SIGCONT) == 0 &&
 	    send(signals->witness_fd, &number, sizeof(number), MSG_NOSIGNAL) > 0)
 		recv(signals->witness_fd, &pending, sizeof(pending), 0);
 	return pending;
@@ -82,6 +83,7 @@ int signals_take(struct signals *signals, bool for_command, struct tacho_error *
 	sigemptyset(&taken);
 	sigaddset(&taken, SIGINT);
 	sigaddset(&taken, SIGTERM);
+	sigaddset(&taken, SIGXFSZ); /* the write then fails, and says why */
 	sigaction(SIGHUP, NULL, &hangup);
 	if (hangup.sa_handler != SIG_IGN)
 		sigaddset(&taken, SIGHUP);
@@ -90,10 +92,10 @@ int signals_take(struct signals *signals, bool for_command, struct tacho_error *
 		sigaddset(&taken, SIGQUIT);
 		sigaddset(&taken, SIGUSR1);
 		sigaddset(&taken, SIGUSR2);
-		/* A closed pipe or a file size limit must fail a write, not orphan the command. */
+		/* A closed pipe must fail a write, not orphan the command. */
 		sigaddset(&taken, SIGPIPE);
-		sigaddset(&taken, SIGXFSZ);
 	}
+	signals->taken = taken;
 	signals->fd = signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (signals->fd < 0)
 		return error_errno(err, "cannot watch for signals");
@@ -102,6 +104,19 @@ int signals_take(struct signals *signals, bool for_command, struct tacho_error *
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP },
 		  &signals->given_child_action);
 	return 0;
+}
+
+void signals_take_suspension(struct signals *signals, bool take)
+{
+	sigset_t suspension;
+
+	if (sigismember(&signals->given_mask, SIGTSTP))
+		return;
+	sigemptyset(&suspension);
+	sigaddset(&suspension, SIGTSTP);
+	(take ? sigaddset : sigdelset)(&signals->taken, SIGTSTP);
+	signalfd(signals->fd, &signals->taken, 0);
+	pthread_sigmask(take ? SIG_BLOCK : SIG_UNBLOCK, &suspension, NULL);
 }
 
 void signals_restore(const struct signals *signals)
@@ -137,6 +152,7 @@ bool signals_next(struct signals *signals, struct arrival *arrival)
 	if (read(signals->fd, &info, sizeof(info)) != sizeof(info))
 		return false;
 	*arrival = (struct arrival){ .number = (int)info.ssi_signo, .sender = (pid_t)info.ssi_pid };
-	arrival->whole_group = arrival->number != SIGCHLD && witness_has(signals, arrival->number);
+	arrival->whole_group = arrival->number != SIGCHLD && arrival->number != SIGTSTP &&
+			       witness_has(signals, arrival->number);
 	return true;
 }

@@ -10,7 +10,7 @@
 
 struct signals {
 	int fd; /* readable when signals_next() has one */
-	sigset_t given_mask;
+	sigset_t taken, given_mask;
 	struct sigaction given_child_action;
 	pid_t witness;
 	int witness_fd;
@@ -24,6 +24,9 @@ struct arrival {
 
 /* With @for_command, also takes the signals that are only to be passed on. */
 int signals_take(struct signals *signals, bool for_command, struct tacho_error *err);
+
+/* Whether SIGTSTP arrives like the others, in place of stopping tacho. */
+void signals_take_suspension(struct signals *signals, bool take);
 
 /* Puts back the settings that tacho was given. Safe in a forked child. */
 void signals_restore(const struct signals *signals);

@@ -24,6 +24,8 @@ struct target {
 	uint64_t grace_over_ns;
 	uint64_t task_check_ns;
 	struct VEC_OF(struct pollfd) polled;
+	void (*let_go)(void *context);
+	void *let_go_context;
 };
 
 enum target_kind target_kind(const struct target *target)
@@ -188,6 +190,20 @@ static void pass_on(const struct target *target, const struct arrival *arrival)
 		kill(command, arrival->number);
 }
 
+void target_before_suspension(struct target *target, void (*let_go)(void *context), void *context)
+{
+	target->let_go = let_go;
+	target->let_go_context = context;
+	signals_take_suspension(&target->signals, let_go);
+}
+
+static void suspend(struct target *target)
+{
+	target->let_go(target->let_go_context);
+	target_before_suspension(target, NULL, NULL);
+	raise(SIGTSTP);
+}
+
 static void handle_signals(struct target *target)
 {
 	struct arrival arrival;
@@ -196,7 +212,9 @@ static void handle_signals(struct target *target)
 		if (arrival.number == SIGINT || arrival.number == SIGTERM ||
 		    arrival.number == SIGHUP)
 			target->interrupts++;
-		if (!command_runs(target))
+		if (arrival.number == SIGTSTP)
+			suspend(target);
+		if (!command_runs(target) || arrival.number == SIGTSTP)
 			continue;
 		if (arrival.number == SIGCHLD)
 			launch_check(&target->launch, &target->outcome);

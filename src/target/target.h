@@ -105,6 +105,12 @@ int target_start(struct target *target, struct tacho_error *err);
  */
 bool target_wait(struct target *target, struct pollfd *fds, size_t count, uint64_t timeout_ns);
 
+/*
+ * Has target_wait() call @let_go before Ctrl-Z suspends tacho, once: for a caller that the target
+ * would otherwise wait for meanwhile. NULL takes that back.
+ */
+void target_before_suspension(struct target *target, void (*let_go)(void *context), void *context);
+
 /* For a caller with its own event loop: readable when target_wait() has a signal to handle. */
 int target_signal_fd(const struct target *target);
 

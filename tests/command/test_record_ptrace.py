@@ -1,15 +1,16 @@
 """Sampling where perf events are denied, which a seccomp filter does here."""
 
 import os
+import platform
 import shutil
 import signal
-import time
 from pathlib import Path
 
 import pytest
 
 from support import process
 from support.command import Command
+from support.ordeal import status_of, wait_until
 from support.recording import notes, record, samples, share_in, share_under, summary
 
 PRIVATE_GROUP = 54321
@@ -30,18 +31,6 @@ class Denied(Command):
 @pytest.fixture
 def denied(program, nobody):
     return Denied(program("without_perf.c"), nobody)
-
-
-def status_of(pid):
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return {key: value.split()[:1] for key, value in (line.split(":", 1) for line in lines)}
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def cpu_ns(pid):
@@ -97,6 +86,25 @@ def test_large_transfers_are_whole(denied, perf, program):
     assert share_under(samples(perf), "^_start;") > 90
 
 
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="arm64 needs the C library's wrappers")
+def test_transfers_of_a_static_program_are_whole(denied, program):
+    result = denied("record", "-F", 4000, program("transfers.c", "-static"), 100)
+    assert result.stdout == "ready\nwrong blocks 0, all sent\n"
+
+
+@pytest.mark.parametrize("mode", ["coroutine", "cancel"])
+def test_a_transfer_is_not_resumed_where_that_could_harm(denied, program, mode):
+    result = denied("record", "--format", "json", "-F", 4000,
+                    program("cut_calls.c", "-fexceptions"), mode)
+    assert result.stdout == "unharmed\n"
+    assert "not stopped again" in notes(summary(result.stderr))
+
+
+def test_an_ignored_signal_ends_no_call_of_a_traced_command(denied, program):
+    result = denied("stat", "--per-thread", program("cut_calls.c", "-fexceptions"), "child")
+    assert result.stdout == "unharmed\n"
+
+
 def test_a_transfer_outlives_a_killed_recorder(denied, program):
     with denied.start("record", "-F", 4000, program("transfers.c"), 60000) as recorder:
         pid = command_of(recorder, "transfers")
@@ -149,3 +157,7 @@ def test_a_set_user_id_program_keeps_its_privileges(program, tacho):
     script = ["sh", "-c", "for i in $(seq 30); do ./id -u; done"]
     alone = process.run(*user, *script, cwd=tacho.cwd).stdout
     assert process.run(*user, tacho.path, "record", *script, cwd=tacho.cwd).stdout == alone
+    per_thread = [*user, tacho.path, "stat", "--per-thread"]
+    assert process.run(*per_thread, "./id", "-u", cwd=tacho.cwd).stdout == alone.split()[0] + "\n"
+    if alone.startswith("0"):
+        assert "without its privileges" in process.run(*per_thread, *script, cwd=tacho.cwd).stderr

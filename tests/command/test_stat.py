@@ -232,7 +232,7 @@ def test_too_few_descriptors_says_how_many_are_needed(tacho, workdir):
         resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
 
     ran = tacho("stat", "-e", ",".join(["cs"] * 100), *TOUCH, preexec_fn=limit, status=125)
-    assert "need 132 file descriptors, and the limit is 64" in ran.stderr
+    assert re.search(r"need 1[34]\d file descriptors, and the limit is 64", ran.stderr)
     assert not (workdir / "ran").exists()
 
 

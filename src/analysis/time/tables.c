@@ -131,6 +131,10 @@ static void add_notes(const struct time_split *split, struct result *result)
 			    "waits are told apart only by the kernel function they sleep in.",
 			    err.message, err.remedy);
 	}
+	if (timeline->lacked_descriptors)
+		result_note(result, "Some of the threads' time is missing.",
+			    "tacho ran out of file descriptors.",
+			    "Raise the limit, with ulimit -n.");
 	if (timeline->survivors)
 		result_note(
 			result,

@@ -4,6 +4,7 @@
  * or 6.12.
  *
  * A thread of tacho's does the tracing, and its end lets the command go, even if tacho is killed.
+ * A suspended tacho would hold the command up, so Ctrl-Z ends the tracing.
  */
 #include <semaphore.h>
 #include <signal.h>
@@ -12,7 +13,8 @@
 
 #include "base/clock.h"
 #include "capture/counting/state.h"
-#include "capture/tracee.h"
+#include "capture/trace/tracee.h"
+#include "target/launch.h"
 
 #define WAKE_SIGNAL (SIGRTMIN + 1)
 #define OWN_TRACEES (WEXITED | __WALL | __WNOTHREAD)
@@ -23,6 +25,7 @@ struct births {
 	bool seized;
 	atomic_bool stopping;
 	struct map sites; /* by tid; NULL for a thread that could not be counted */
+	struct room_memory room;
 };
 
 static void greet(struct counting *counting, pid_t tid)
@@ -40,18 +43,40 @@ static void greet(struct counting *counting, pid_t tid)
 		counting->missed_threads++;
 }
 
-/* Until it is collected, procfs still has its name and its accounts. */
-static void see_off(struct counting *counting, pid_t tid)
+static void stop_counting(struct counting *counting, pid_t tid)
 {
 	struct site *site = map_pointer(&counting->births->sites, (uint64_t)tid);
 
 	map_remove(&counting->births->sites, (uint64_t)tid);
 	if (!site)
 		return;
-	threads_name(site);
-	usage_end_thread(&counting->usage, (struct task_id){ site->at.process, tid });
 	site_read(counting, site);
 	site_close(site);
+}
+
+/* Until it is collected, procfs still has its name and its accounts. */
+static void see_off(struct counting *counting, pid_t tid)
+{
+	struct site *site = map_pointer(&counting->births->sites, (uint64_t)tid);
+
+	if (site) {
+		threads_name(site);
+		usage_end_thread(&counting->usage, (struct task_id){ site->at.process, tid });
+	}
+	stop_counting(counting, tid);
+}
+
+/* A thread that is not the first goes on under the first one's id, and is counted under that. */
+static void notice_exec(struct counting *counting, pid_t tid)
+{
+	pid_t former = tracee_former_id(tid);
+
+	counting->traced_execs += tracee_lost_privileges(tid);
+	if (former == tid)
+		return;
+	stop_counting(counting, former);
+	stop_counting(counting, tid);
+	usage_hand_over(&counting->usage, (struct task_id){ tid, tid });
 }
 
 /* The report stays with the kernel, so that a signal which it holds is delivered if tacho dies. */
@@ -71,10 +96,12 @@ static void follow(struct counting *counting, pid_t command)
 		bool stopped = info.si_code == CLD_TRAPPED;
 
 		pthread_mutex_lock(&counting->lock);
+		if (stopped && info.si_status >> 8 == PTRACE_EVENT_EXEC)
+			notice_exec(counting, info.si_pid);
 		(stopped ? greet : see_off)(counting, info.si_pid);
 		pthread_mutex_unlock(&counting->lock);
 		if (stopped)
-			tracee_resume(info.si_pid, info.si_status);
+			tracee_resume(info.si_pid, info.si_status, &counting->births->room);
 		else if (info.si_pid == command)
 			return; /* its status is the target's to collect */
 		else
@@ -86,10 +113,7 @@ static void *trace(void *context)
 {
 	struct counting *counting = context;
 	pid_t command = target_command_pid(counting->target);
-	siginfo_t info;
-	/* Before Linux 4.7, waitid() cannot wait for threads. */
-	bool can_wait = waitid(P_ALL, 0, &info, OWN_TRACEES | WNOHANG) < 0 && errno == ECHILD;
-	bool seized = can_wait && ptrace(PTRACE_SEIZE, command, 0L, (long)TRACEE_BIRTHS) == 0;
+	bool seized = ptrace(PTRACE_SEIZE, command, 0L, (long)TRACEE_BIRTHS) == 0;
 	sigset_t wake;
 
 	sigemptyset(&wake);
@@ -104,13 +128,30 @@ static void *trace(void *context)
 
 static void discard(struct counting *counting)
 {
+	target_before_suspension(counting->target, NULL, NULL);
 	sem_destroy(&counting->births->tried);
 	map_free(&counting->births->sites);
 	free(take_pointer(counting->births));
 }
 
+static void let_go(void *counting)
+{
+	births_stop(counting);
+}
+
+static bool would_lose_privileges(const struct target *target)
+{
+	auto_call(arena_free) struct arena arena = { 0 };
+	const char *program = launch_find_program(target_spec(target)->command[0], &arena);
+
+	return program && tracee_loses_privileges(program);
+}
+
 void births_start(struct counting *counting)
 {
+	if (!tracee_can_be_awaited() || would_lose_privileges(counting->target))
+		return;
+
 	struct births *births = counting->births = calloc(1, sizeof(*births));
 
 	if (!births)
@@ -121,6 +162,8 @@ void births_start(struct counting *counting)
 
 	if (first)
 		first->pointer = counting->sites.at[0];
+	/* First, so that the new thread has the signal blocked too. */
+	target_before_suspension(counting->target, let_go, counting);
 	if (!first || pthread_create(&births->thread, NULL, trace, counting) != 0) {
 		discard(counting);
 		return;

@@ -156,6 +156,8 @@ int counting_open(struct target *target, const struct event_list *list,
 		if (counted->event.kernel_denied && !counting->kernel_denial.code)
 			access_explain_perf(EACCES, ACCESS_KERNEL, 0, &counting->kernel_denial);
 	counting_enable(counting, !options->paused);
+	if (options->split == SPLIT_THREAD)
+		threads_follow_time(counting);
 	counting->started = true;
 	if (options->split == SPLIT_THREAD && target_kind(target) == TARGET_COMMAND &&
 	    !options->no_inherit && counting->sites.len)
@@ -276,16 +278,5 @@ void counting_describe(const struct counting *counting, struct result *result)
 			"CPUs went offline or came online, and each was counted from when tacho "
 			"saw it.",
 			"");
-	if (counting->late_threads)
-		result_note(
-			result, "Threads born during the run lack their first moments.",
-			"Each is counted from when tacho saw it, and the shortest are never seen.",
-			"Start the program under tacho, where ptrace is allowed: every thread is "
-			"then counted from its birth.");
-	if (counting->missed_threads)
-		result_note(result,
-			    result_printf(result, "At least %zu threads were not counted.",
-					  counting->missed_threads),
-			    "There were no file descriptors left for their events.",
-			    "Raise the limit (ulimit -n), or count fewer events.");
+	threads_describe(counting, result);
 }

@@ -12,6 +12,18 @@ static void read_sites(struct counting *counting)
 	}
 }
 
+static void look_at_descendants(struct counting *counting)
+{
+	if (counting->options.split != SPLIT_THREAD ||
+	    target_kind(counting->target) != TARGET_COMMAND)
+		return;
+	vec_for_each(site, &counting->sites)
+		if (!(*site)->closed && !(*site)->shared &&
+		    (*site)->at.process != target_command_pid(counting->target))
+			usage_look_at(&counting->usage,
+				      (struct task_id){ (*site)->at.process, (*site)->at.tid });
+}
+
 static int compare_sites(const void *a, const void *b)
 {
 	const struct site *left = *(struct site *const *)a, *right = *(struct site *const *)b;
@@ -123,6 +135,7 @@ int counting_read(struct counting *counting, enum counting_period period, struct
 	if (counting->witnesses.len)
 		cpus_follow(counting, true);
 	usage_look(&counting->usage);
+	look_at_descendants(counting);
 	if (period == COUNTING_INTERVAL) {
 		shape.time = ns_to_seconds(now - target_outcome(counting->target)->started_ns);
 		shape.seconds = ns_to_seconds(active - counting->reported_active_ns);

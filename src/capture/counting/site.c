@@ -128,7 +128,9 @@ static int open_events(struct counting *counting, struct site *site, size_t cgro
 		if (!belongs_at(counting, site, cgroup, event))
 			continue;
 		site->slots[i].wanted = true;
-		counting->descriptors_wanted++;
+		/* One that is refused everywhere takes none. */
+		counting->descriptors_wanted +=
+			counting->events.at[i].opened || !counting->events.at[i].refusal.code;
 		if (status == 0 && event->leader != leader && !start_group(counting, site))
 			status = -ENOMEM;
 		leader = event->leader;

@@ -75,6 +75,8 @@ struct counting {
 	uint64_t reported_active_ns;
 	uint64_t follow_ns; /* when to look next */
 	size_t late_threads, missed_threads, changed_cpus;
+	size_t traced_execs;		 /* of programs that would have gained privileges */
+	uint64_t first_used_ns, used_ns; /* by the processes of -p and their children */
 };
 
 static inline void counting_unlock(struct counting **counting)
@@ -107,7 +109,11 @@ void cpus_follow(struct counting *counting, bool ask_witnesses);
 
 /* threads.c: the same for threads that are counted apart. */
 void threads_follow(struct counting *counting);
+void threads_follow_time(struct counting *counting);
 void threads_name(struct site *site);
+
+/* Notes the threads and children that were seen late, or never. */
+void threads_describe(const struct counting *counting, struct result *result);
 
 /* births.c: a launched command's threads. Where it may not trace them, "births" stays NULL. */
 void births_start(struct counting *counting);

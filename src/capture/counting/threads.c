@@ -1,6 +1,12 @@
 /* Threads that are counted apart while they run: each gets its own events once it is seen. */
+#include "base/clock.h"
+#include "base/figure.h"
 #include "capture/counting/state.h"
 #include "host/files.h"
+
+/* procfs gives CPU time in ticks, and counts a little that events do not. */
+#define UNSEEN_SLACK_NS (50 * NS_PER_MS)
+#define UNSEEN_SHARE 10
 
 void threads_name(struct site *site)
 {
@@ -60,11 +66,29 @@ static void keep_or_close(struct counting *counting, struct site *site, struct m
 	}
 }
 
+void threads_follow_time(struct counting *counting)
+{
+	uint64_t used_ns = 0;
+
+	vec_for_each(pid, &target_spec(counting->target)->pids) {
+		struct task_stat stat;
+
+		if (task_read_stat((struct task_id){ *pid }, &stat) < 0)
+			return;
+		used_ns += stat.user_ns + stat.kernel_ns + stat.children_user_ns +
+			   stat.children_kernel_ns;
+	}
+	counting->used_ns = used_ns;
+	if (!counting->started)
+		counting->first_used_ns = used_ns;
+}
+
 void threads_follow(struct counting *counting)
 {
 	auto_call(map_free) struct map unseen = { 0 };
 	size_t missed = 0;
 
+	threads_follow_time(counting);
 	list_threads(counting, &unseen);
 	vec_for_each(site, &counting->sites)
 		if (!(*site)->closed && !(*site)->shared)
@@ -80,4 +104,53 @@ void threads_follow(struct counting *counting)
 		missed += status == -EMFILE || status == -ENOMEM;
 	}
 	counting->missed_threads = max_of(counting->missed_threads, missed);
+}
+
+/* The CPU time of the processes that no thread's events saw; 0 if that is little, or not known. */
+static uint64_t unseen_ns(const struct counting *counting)
+{
+	uint64_t used_ns = counting->used_ns - counting->first_used_ns, seen_ns = 0;
+
+	if (counting->options.intervals || counting->options.paused || counting->options.no_inherit)
+		return 0;
+	vec_for_each(site, &counting->sites) {
+		uint64_t longest_ns = 0;
+
+		for (size_t i = 0; i < counting->events.len && !(*site)->shared; i++)
+			longest_ns = max_of(longest_ns, (*site)->slots[i].now.enabled_ns);
+		seen_ns += longest_ns;
+	}
+	return seen_ns && used_ns > seen_ns + seen_ns / UNSEEN_SHARE + UNSEEN_SLACK_NS ?
+		       used_ns - seen_ns :
+		       0;
+}
+
+void threads_describe(const struct counting *counting, struct result *result)
+{
+	uint64_t unseen = unseen_ns(counting);
+
+	if (unseen)
+		result_note(result,
+			    result_printf(result, "About %s of CPU time is in no thread's counts.",
+					  figure_seconds(ns_to_seconds(unseen)).text),
+			    "Child processes used it, or threads that ended before tacho saw them.",
+			    "Start the program under tacho, or leave --per-thread out.");
+	if (counting->traced_execs)
+		result_note(
+			result, "A set-user-ID program ran without its privileges.",
+			"--per-thread traces the command, and the kernel grants a traced process "
+			"none.",
+			"Run tacho as root, or leave --per-thread out.");
+	if (counting->late_threads)
+		result_note(
+			result, "Threads born during the run lack their first moments.",
+			"Each is counted from when tacho saw it, and the shortest are never seen.",
+			"Start the program under tacho, where ptrace is allowed: every thread is "
+			"then counted from its birth.");
+	if (counting->missed_threads)
+		result_note(result,
+			    result_printf(result, "At least %zu threads were not counted.",
+					  counting->missed_threads),
+			    "There were no file descriptors left for their events.",
+			    "Raise the limit (ulimit -n), or count fewer events.");
 }

@@ -14,9 +14,10 @@
 struct thread_usage {
 	struct usage_counts seen; /* over its whole life */
 	struct usage_total total;
-	bool listed;   /* in the look that is going on */
-	bool vanished; /* from the last look */
-	bool ended;    /* and it was seen to its end */
+	bool listed;	 /* in the look that is going on */
+	bool vanished;	 /* from the last look */
+	bool ended;	 /* and it was seen to its end */
+	bool taken_over; /* by another thread, in an exec */
 };
 
 static bool read_thread(struct task_id id, struct usage_counts *counts)
@@ -63,7 +64,12 @@ static void look_at_thread(struct usage *usage, struct task_id id, bool first)
 
 	struct thread_usage *thread = entry->pointer;
 
-	for (size_t kind = 0; !first && kind < USAGE_KINDS; kind++) {
+	/* Counts that go backwards are another thread's. */
+	bool replaced = counts.of[USAGE_CPU_NS] < thread->seen.of[USAGE_CPU_NS];
+
+	thread->taken_over |= replaced;
+	usage->inexact |= replaced;
+	for (size_t kind = 0; !first && !replaced && kind < USAGE_KINDS; kind++) {
 		double growth = counts.of[kind] - thread->seen.of[kind];
 
 		thread->total.now.of[kind] += growth;
@@ -118,11 +124,24 @@ void usage_start(struct usage *usage, const struct target *target, bool from_exe
 	look(usage, true);
 }
 
+void usage_look_at(struct usage *usage, struct task_id id)
+{
+	if (usage->target)
+		look_at_thread(usage, id, false);
+}
+
+void usage_hand_over(struct usage *usage, struct task_id id)
+{
+	struct thread_usage *thread = map_pointer(&usage->threads, (uint64_t)id.tid);
+
+	usage->inexact = true;
+	if (thread)
+		thread->taken_over = read_thread(id, &thread->seen);
+}
+
 void usage_end_thread(struct usage *usage, struct task_id id)
 {
-	if (!usage->target)
-		return;
-	look_at_thread(usage, id, false);
+	usage_look_at(usage, id);
 
 	struct thread_usage *thread = map_pointer(&usage->threads, (uint64_t)id.tid);
 
@@ -225,7 +244,8 @@ void usage_fill(const struct usage *usage, bool interval, bool substitutes, stru
 		return;
 
 	const struct usage_total *total = whole ? &usage->total : &thread->total;
-	bool exact = whole ? total_is_exact(usage, interval) : thread->ended || !thread->vanished;
+	bool exact = whole ? total_is_exact(usage, interval) :
+			     (thread->ended || !thread->vanished) && !thread->taken_over;
 	struct usage_counts counts = total->now;
 
 	for (size_t kind = 0; interval && kind < USAGE_KINDS; kind++)

@@ -45,6 +45,12 @@ void usage_start(struct usage *usage, const struct target *target, bool from_exe
 /* The more often, the less is missed of threads that end. */
 void usage_look(struct usage *usage);
 
+/* A look at a descendant's thread, which usage_look() does not find. */
+void usage_look_at(struct usage *usage, struct task_id id);
+
+/* An exec has given another thread the first one's @id. */
+void usage_hand_over(struct usage *usage, struct task_id id);
+
 /* A last look at a thread that has exited, and has not been collected yet. */
 void usage_end_thread(struct usage *usage, struct task_id id);
 

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "host/files.h"
 #include "symbol/elf_file.h"
+#include "target/launch.h"
 
 #define LISTING_LIMIT (1 << 20)
 
@@ -19,22 +20,6 @@ static int add_path(struct names *paths, const char *path)
 		if (text_equal(*known, path))
 			return 0;
 	return vec_push(paths, path);
-}
-
-/* The file that execvp() would run, or NULL. */
-static const char *find_program(const char *name, struct arena *arena)
-{
-	char *rest = arena_string(arena, getenv("PATH") ?: "/bin:/usr/bin");
-
-	if (strchr(name, '/'))
-		return access(name, F_OK) == 0 ? name : NULL;
-	for (const char *directory; (directory = strsep(&rest, ":"));) {
-		const char *path = arena_printf(arena, "%s/%s", *directory ? directory : ".", name);
-
-		if (path && access(path, X_OK) == 0)
-			return path;
-	}
-	return NULL;
 }
 
 static bool read_loader(const char *program, char *loader, size_t size)
@@ -126,7 +111,7 @@ int target_files(const struct target_spec *spec, struct arena *arena, struct nam
 	vec_for_each(tid, &spec->tids)
 		status = status ?: add_mapped_files(*tid, arena, paths);
 	if (status == 0 && !paths->len) {
-		const char *program = find_program(spec->command[0], arena);
+		const char *program = launch_find_program(spec->command[0], arena);
 
 		if (!program)
 			return error_set(err, ENOENT, "cannot find the program %s",

@@ -1,22 +1,26 @@
 #include "capture/function/follow.h"
 
+#include <sys/epoll.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include "base/error.h"
-#include "capture/tracee.h"
+#include "capture/trace/tracee.h"
 #include "host/access.h"
-#include "host/kernel.h"
 #include "target/sites.h"
 
 /* Threads can start while the others are being attached, though seldom for many rounds. */
 #define ATTACH_ROUNDS 16
 
-struct pollfds VEC_OF(struct pollfd);
+/* What an event of the epoll stands for, if not for the rings of the thread with that id. */
+enum {
+	KEY_STOP = -1,
+	KEY_CHANGES = -2
+};
 
 static bool seize(pid_t tid)
 {
-	return ptrace(PTRACE_SEIZE, tid, 0L, (long)(TRACEE_BIRTHS | PTRACE_O_TRACEEXEC)) == 0;
+	return ptrace(PTRACE_SEIZE, tid, 0L, (long)TRACEE_BIRTHS) == 0;
 }
 
 static int explain_denial(pid_t pid, struct tacho_error *err)
@@ -65,13 +69,12 @@ int follow_attach(struct watched *watched, const struct target *target, struct t
 /* The threads of the old program are gone, and the one that is left takes the leader's id. */
 static void start_afresh(struct watched *watched, pid_t tid)
 {
-	unsigned long former = 0;
+	pid_t former = tracee_former_id(tid);
 
-	ptrace(PTRACE_GETEVENTMSG, tid, 0L, &former);
-	if ((pid_t)former == tid)
+	if (former == tid)
 		return;
 	watched_end(watched, tid);
-	watched_end(watched, (pid_t)former);
+	watched_end(watched, former);
 }
 
 static void resume(struct watched *watched, pid_t tid, int wait_status)
@@ -83,7 +86,7 @@ static void resume(struct watched *watched, pid_t tid, int wait_status)
 	if (watched_add(watched, tid, &err) < 0 && err.code != ESRCH)
 		result_note(watched->result, "Some threads were not counted.", err.message,
 			    err.code == EMFILE ? "raise the limit, with ulimit -n" : err.remedy);
-	tracee_resume(tid, wait_status >> 8);
+	tracee_resume(tid, wait_status >> 8, &watched->room);
 }
 
 static void take_changes(struct watched *watched, int signal_fd)
@@ -101,53 +104,30 @@ static void take_changes(struct watched *watched, int signal_fd)
 	}
 }
 
-/* Empties every ring, and adds to @fds those that may fill again. */
-static void drain_all(struct watched *watched, struct pollfds *fds)
-{
-	map_for_each(entry, &watched->threads) {
-		struct watched_thread *thread = entry->pointer;
-
-		for (size_t i = 0; thread && i < watched->functions.len; i++) {
-			probes_drain(&thread->probes[i]);
-			if (!thread->hung_up)
-				vec_push(fds, (struct pollfd){ thread->probes[i].group.fds.at[0],
-							       POLLIN });
-		}
-	}
-}
-
-/* A main thread that ends before the others is not reported yet, but its ring would never block. */
-static void skip_hung_up(struct watched *watched, const struct pollfd *ring)
-{
-	map_for_each(entry, &watched->threads) {
-		struct watched_thread *thread = entry->pointer;
-
-		if (thread && thread->probes[0].group.fds.at[0] == ring->fd)
-			thread->hung_up = true;
-	}
-}
-
 void follow_until(struct watched *watched, int stop_fd)
 {
-	auto_vec struct pollfds fds = { 0 };
+	struct epoll_event ready[64];
 	sigset_t children;
 
 	sigemptyset(&children);
 	sigaddset(&children, SIGCHLD);
 
 	auto_close int signal_fd = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC);
+	bool stop = watched_poll(watched, stop_fd, KEY_STOP) < 0 ||
+		    watched_poll(watched, signal_fd, KEY_CHANGES) < 0;
 
-	if (vec_push(&fds, (struct pollfd){ stop_fd, POLLIN }) < 0 ||
-	    vec_push(&fds, (struct pollfd){ signal_fd, POLLIN }) < 0)
-		return;
-	while (!fds.at[0].revents) {
-		fds.len = 2;
-		take_changes(watched, signal_fd);
-		drain_all(watched, &fds);
-		kernel_poll(fds.at, fds.len, INT64_MAX);
-		for (size_t i = 2; i < fds.len; i++)
-			if (fds.at[i].revents & POLLHUP)
-				skip_hung_up(watched, &fds.at[i]);
+	take_changes(watched, signal_fd);
+	while (!stop) {
+		int count = epoll_wait(watched->epoll, ready, ARRAY_SIZE(ready), -1);
+
+		for (int i = 0; i < count; i++) {
+			if (ready[i].data.fd == KEY_CHANGES)
+				take_changes(watched, signal_fd);
+			else if (ready[i].data.fd == KEY_STOP)
+				stop = true;
+			else
+				watched_drain(watched, ready[i].data.fd);
+		}
 	}
 	take_changes(watched, signal_fd);
 }

@@ -5,8 +5,7 @@
 #include "base/error.h"
 #include "host/kernel.h"
 
-#define SMALLEST_RING_SIZE ((size_t)64 << 10)
-#define WAKEUP_SIZE (SMALLEST_RING_SIZE / 2)
+#define WAKEUP_SIZE (PROBES_SMALLEST_RING / 2)
 
 /* The return address is on the stack, and a return probe runs once it has been popped. */
 #if defined(__x86_64__)
@@ -47,7 +46,7 @@ static int map_ring(struct probes *probes, size_t largest, struct tacho_error *e
 	const int *fds = probes->group.fds.at;
 	int status = -EPERM;
 
-	for (size_t size = largest; status < 0 && size >= SMALLEST_RING_SIZE; size /= 2)
+	for (size_t size = largest; status < 0 && size >= PROBES_SMALLEST_RING; size /= 2)
 		status = ring_map(&probes->ring, fds[0], size);
 	for (size_t i = 1; status == 0 && i < probes->function->sites.len; i++)
 		status = kernel_ioctl(fds[i], PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)fds[0]);

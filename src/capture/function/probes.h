@@ -7,6 +7,8 @@
 #include "count/group.h"
 #include "stream/ring.h"
 
+#define PROBES_SMALLEST_RING ((size_t)64 << 10)
+
 struct probes {
 	const struct probed_function *function;
 	struct group group; /* the probes, in the order of the sites, and then the events */

@@ -1,6 +1,7 @@
 #include "capture/function/watched.h"
 
 #include <math.h>
+#include <sys/epoll.h>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -8,10 +9,12 @@
 
 #define CALIBRATION_CALLS 32
 
-/* Rings are locked memory, so only the first threads get large ones. */
+/* Rings are locked memory and slow to map, so threads that are many or come fast get small ones. */
 #define LARGE_RING ((size_t)4 << 20)
 #define SMALL_RING ((size_t)256 << 10)
 #define LARGE_RINGS 32
+#define LARGE_RING_GAP_NS (50 * NS_PER_MS)
+#define SMALL_RINGS 512
 
 static void do_nothing(void)
 {
@@ -44,6 +47,10 @@ static int calibrate(struct watched *watched, struct definitions *definitions,
 int watched_prepare(struct watched *watched, struct definitions *definitions, pid_t command,
 		    struct tacho_error *err)
 {
+	watched->epoll = epoll_create1(EPOLL_CLOEXEC);
+	if (watched->epoll < 0)
+		return error_errno(err, "cannot wait for the probes");
+
 	int status = calibrate(watched, definitions, err);
 
 	vec_for_each(function, &watched->functions)
@@ -64,6 +71,44 @@ static void close_thread(const struct watched *watched, struct watched_thread *t
 	free(thread);
 }
 
+/* By edge, since the ring of a thread that has ended is ready for ever. */
+int watched_poll(const struct watched *watched, int fd, int key)
+{
+	struct epoll_event event = { EPOLLIN | EPOLLET, { .fd = key } };
+
+	return epoll_ctl(watched->epoll, EPOLL_CTL_ADD, fd, &event) < 0 ? -errno : 0;
+}
+
+void watched_drain(struct watched *watched, pid_t tid)
+{
+	struct watched_thread *thread = map_pointer(&watched->threads, (uint64_t)tid);
+
+	for (size_t i = 0; thread && i < watched->functions.len; i++)
+		probes_drain(&thread->probes[i]);
+}
+
+static size_t choose_ring_size(struct watched *watched)
+{
+	uint64_t now = clock_now_ns(), due = max_of(watched->large_ring_due_ns, now);
+
+	if (watched->threads.len > LARGE_RINGS || due > now + LARGE_RINGS * LARGE_RING_GAP_NS)
+		return watched->threads.len <= SMALL_RINGS ? SMALL_RING : PROBES_SMALLEST_RING;
+	watched->large_ring_due_ns = due + LARGE_RING_GAP_NS;
+	return LARGE_RING;
+}
+
+static int open_probes(struct watched *watched, struct probes *probes,
+		       const struct probed_function *function, pid_t tid, struct tacho_error *err)
+{
+	int status =
+		probes_open(probes, function, &watched->list, tid, choose_ring_size(watched), err);
+
+	if (status < 0)
+		return status;
+	status = watched_poll(watched, probes->group.fds.at[0], tid);
+	return status < 0 ? error_system(err, -status, "cannot wait for the probes") : 0;
+}
+
 int watched_add(struct watched *watched, pid_t tid, struct tacho_error *err)
 {
 	if (map_find(&watched->threads, (uint64_t)tid))
@@ -72,12 +117,11 @@ int watched_add(struct watched *watched, pid_t tid, struct tacho_error *err)
 	struct watched_thread *thread =
 		calloc(1, sizeof(*thread) + watched->functions.len * sizeof(struct probes));
 	struct map_entry *entry = thread ? map_put(&watched->threads, (uint64_t)tid) : NULL;
-	size_t ring_size = watched->threads.len <= LARGE_RINGS ? LARGE_RING : SMALL_RING;
 	int status = entry ? 0 : error_no_memory(err);
 
 	for (size_t i = 0; status == 0 && i < watched->functions.len; i++)
-		status = probes_open(&thread->probes[i], &watched->functions.at[i].probed,
-				     &watched->list, tid, ring_size, err);
+		status = open_probes(watched, &thread->probes[i], &watched->functions.at[i].probed,
+				     tid, err);
 	if (status == 0) {
 		thread->id = (struct task_id){ task_process_of(tid), tid };
 		entry->pointer = thread;
@@ -143,7 +187,7 @@ static void note_gaps(const struct watched_function *function, struct result *re
 	if (!function->calls && !function->unfinished && !function->lost_hits &&
 	    !function->displaced)
 		result_note(result, result_printf(result, "No call of %s was seen.", name),
-			    "it did not run, or the compiler inlined its calls",
+			    "it was not called during the run, or the compiler inlined it",
 			    "declare it __attribute__((noinline)), or count its caller");
 }
 
@@ -169,6 +213,8 @@ void watched_free(struct watched *watched)
 		if (entry->pointer)
 			close_thread(watched, entry->pointer);
 	map_free(&watched->threads);
+	if (watched->epoll > 0)
+		close(watched->epoll);
 	probes_close(&watched->calibration);
 	vec_for_each(function, &watched->functions)
 		vec_free(&function->probed.sites);

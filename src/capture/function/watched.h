@@ -3,7 +3,7 @@
 
 #include "capture/function/definitions.h"
 #include "capture/function/probes.h"
-#include "host/task.h"
+#include "capture/trace/room.h"
 
 struct watched_function {
 	struct probed_function probed;
@@ -13,7 +13,6 @@ struct watched_function {
 
 struct watched_thread {
 	struct task_id id;
-	bool hung_up;		/* it has ended, but ptrace has not said so yet */
 	struct probes probes[]; /* for each function */
 };
 
@@ -26,6 +25,9 @@ struct watched {
 	struct probes calibration; /* on @own */
 	double call_seconds;	   /* what the probes add to a call */
 	struct result *result;
+	int epoll; /* a thread's rings are in it under its id; 0 until watched_prepare() */
+	uint64_t large_ring_due_ns;
+	struct room_memory room;
 };
 
 /* Defines the probes, and finds what they cost. @command is a launched command's id, or 0. */
@@ -34,6 +36,12 @@ int watched_prepare(struct watched *watched, struct definitions *definitions, pi
 
 /* Does nothing if the thread has its probes already. */
 int watched_add(struct watched *watched, pid_t tid, struct tacho_error *err);
+
+/* Adds @fd to the epoll, which gives @key each time that it wakes. 0 or a negative errno. */
+int watched_poll(const struct watched *watched, int fd, int key);
+
+/* Empties the rings of a thread, if it is known. */
+void watched_drain(struct watched *watched, pid_t tid);
 
 /* Reports the thread, if it is known, and forgets it. */
 void watched_end(struct watched *watched, pid_t tid);

@@ -36,7 +36,8 @@ void quality_look(struct capture_quality *quality, const struct sampler *sampler
 	struct cpu_time sum = { 0 };
 	bool whole = true;
 
-	if (!kernel_denied(sampler) || (!last && clock_now_ns() < quality->next_look_ns))
+	if ((!kernel_denied(sampler) && !sampler->traces) ||
+	    (!last && clock_now_ns() < quality->next_look_ns))
 		return;
 	quality->next_look_ns = clock_now_ns() + LOOK_INTERVAL_NS;
 	if (target_kind(sampler->target) == TARGET_COMMAND)
@@ -106,6 +107,11 @@ static double cpu_seconds(const struct capture_quality *quality, const struct sa
 	if (sampler->traces && kind == TARGET_COMMAND && outcome->command_ended)
 		seconds = max_of(seconds, timeval_to_seconds(outcome->usage.ru_utime) +
 						  timeval_to_seconds(outcome->usage.ru_stime));
+	else if (sampler->traces)
+		seconds = max_of(seconds,
+				 ns_to_seconds(quality->latest.user_ns + quality->latest.kernel_ns -
+					       quality->at_start.user_ns -
+					       quality->at_start.kernel_ns));
 	return kind != TARGET_CPUS && seconds > 0 ? seconds : NAN;
 }
 
@@ -160,14 +166,18 @@ static void note_tracing(const struct tracer_totals *traced, const struct sample
 		access_explain_ptrace(traced->refused, &why);
 		result_note(result, "Some threads could not be sampled.", why.message, why.remedy);
 	}
-	if (traced->cut_calls)
-		result_note(
-			result,
-			result_printf(result, "Samples may have ended %s system calls early.",
-				      figure_count((double)traced->cut_calls).text),
-			"A stop ends some calls as Ctrl-Z does, and these could not be resumed. "
-			"Most programs then repeat the call.",
-			"Allow perf events, which stop nothing: 'tacho doctor' says how.");
+	if (traced->spared_threads)
+		result_note(result,
+			    result_printf(result,
+					  "Threads that were sampled for part of the run only: %s.",
+					  figure_count((double)traced->spared_threads).text),
+			    "A stop ended a system call of each early, as Ctrl-Z does, and it "
+			    "could not "
+			    "be resumed safely. They were not stopped again.",
+			    "Allow perf events, which stop nothing: 'tacho doctor' says how.");
+	if (traced->killed)
+		result_note(result, "Sampling ended before the run did.",
+			    "The process tacho-tracer was killed.", NULL);
 	if (traced->traced_execs)
 		result_note(
 			result, "A set-user-ID program may have run without its privileges.",

@@ -1,10 +1,10 @@
 #include "capture/trace/detour.h"
 
+#include <stddef.h>
+#include <string.h>
 #include <sys/ptrace.h>
 
-#include "base/cleanup.h"
-#include "capture/sampling/existing.h"
-#include "host/files.h"
+#include "base/macros.h"
 
 #define CODE_SIZE 64
 #define RED_ZONE 128
@@ -20,17 +20,20 @@ struct frame {
 	struct iovec pieces[DETOUR_PIECES];
 } __attribute__((aligned(16)));
 
+/* The errors from 100 up are a connection's, which reports them only once: they are passed on. */
 #ifdef __x86_64__
 #define CALL_SIZE 2
 #define CODE                                                                                       \
-	"syscall; pop %rcx; test %rax, %rax; js 1f; add %rax, %rcx; 1: mov %rcx, %rax\n"           \
-	"pop %rsi; pop %rdx; pop %r10; pop %rcx; pop %rsp; notrack jmp *%rcx\n"
+	"syscall; pop %rcx; cmp $-100, %rax; jle 2f\n"                                             \
+	"test %rax, %rax; js 1f; add %rax, %rcx; 1: mov %rcx, %rax\n"                              \
+	"2: pop %rsi; pop %rdx; pop %r10; pop %rcx; pop %rsp; notrack jmp *%rcx\n"
 #else
 #define CALL_SIZE 4
 /* The C library's wrappers keep nothing in x16 and x17, and "ret" needs no landing pad. */
 #define CODE                                                                                       \
-	"svc #0; ldp x17, x1, [sp]; bic x0, x0, x0, asr #63; add x0, x0, x17\n"                    \
-	"ldp x2, x3, [sp, #16]; ldp x17, x16, [sp, #32]; mov sp, x16; ret x17\n"
+	"svc #0; ldp x17, x1, [sp]; add x16, x0, #99; tbnz x16, #63, 1f\n"                         \
+	"bic x0, x0, x0, asr #63; add x0, x0, x17\n"                                               \
+	"1: ldp x2, x3, [sp, #16]; ldp x17, x16, [sp, #32]; mov sp, x16; ret x17\n"
 #endif
 
 extern const uint64_t detour_code[CODE_SIZE / sizeof(uint64_t)];
@@ -57,44 +60,13 @@ void detour_look_past(struct task_id id, uint64_t *instruction, uint64_t *stack_
 	*stack_pointer = frame.stack_pointer;
 }
 
-static bool is_c_library(const char *path)
-{
-	const char *name = text_basename(path);
-
-	return text_after(name, "libc.so") || text_after(name, "libc-2.") ||
-	       text_after(name, "libpthread") || text_after(name, "ld-musl-");
-}
-
-/*
- * Where the code goes; 0 if the call was not the C library's. Other callers, such as Go, may have
- * no room below their stacks.
- */
-static uint64_t find_room(const struct stop *stop)
-{
-	auto_free char *maps = NULL;
-	struct map_origin origin;
-	struct record record;
-	bool from_c = false;
-	uint64_t room = 0;
-
-	if (host_read_all(&maps, HOST_TASKS, "%d/task/%d/maps", stop->id.pid, stop->id.tid) < 0)
-		return 0;
-	for (char *rest = maps; existing_next_map(&rest, false, &record, &origin);) {
-		if (stop->instruction - record.map.start < record.map.size)
-			from_c = is_c_library(record.map.path);
-		if (text_equal(record.map.path, "[vdso]"))
-			room = record.map.start + record.map.size - CODE_SIZE;
-	}
-	return from_c ? room : 0;
-}
-
 /* The process gets a copy of the page for itself, as it does for a debugger's breakpoint. */
 static bool place_code(struct task_id id, uint64_t room)
 {
 	static const uint8_t padding[2 * CODE_SIZE];
 	uint8_t there[sizeof(padding)];
 
-	if (!room || task_read_memory(id, room - CODE_SIZE, there, sizeof(there)) < 0)
+	if (task_read_memory(id, room - CODE_SIZE, there, sizeof(there)) < 0)
 		return false;
 	if (memcmp(there + CODE_SIZE, detour_code, CODE_SIZE) == 0)
 		return true;
@@ -115,17 +87,19 @@ static uint64_t place_frame(const struct frame *frame, uint64_t in_use)
 	return first == in_use ? first - sizeof(*frame) : first;
 }
 
-bool detour_start(struct stop *stop, const struct remainder *rest)
+bool detour_start(struct stop *stop, const struct remainder *rest, struct room_memory *memory)
 {
 	struct frame frame = { 0 };
 	uint64_t arguments[ARRAY_SIZE(rest->arguments)];
 
 	if (!read_frame(stop->id, stop->instruction, stop->stack_pointer, &frame)) {
+		uint64_t end = room_find(stop, RED_ZONE + 3 * sizeof(frame), memory);
+
 		frame = (struct frame){ .instruction = stop->instruction,
 					.stack_pointer = stop->stack_pointer,
-					.code = find_room(stop) };
+					.code = end - CODE_SIZE };
 		memcpy(frame.arguments, stop->arguments + 1, sizeof(frame.arguments));
-		if (!place_code(stop->id, frame.code))
+		if (!end || !place_code(stop->id, frame.code))
 			return false;
 	}
 

@@ -3,14 +3,15 @@
  *
  * The thread is sent through a few instructions that make the call for the rest, add up the two
  * results and return to where it was. They are put in the padding after the process's vDSO, and
- * what they need is put below the stack, where a signal's frame would go. One change of registers
- * starts it all and the thread ends it alone, so tacho may die at any moment.
+ * what they need is put below the stack, where a signal's frame would go. Neither is reached until
+ * one change of registers starts it all, and the thread ends it alone. So a tracer that dies before
+ * that leaves a short transfer, as Ctrl-Z does, and one that dies after it leaves a whole one.
  */
 #pragma once
 
 #include <sys/socket.h>
 
-#include "capture/trace/stop.h"
+#include "capture/trace/room.h"
 
 #define DETOUR_PIECES 32
 
@@ -24,7 +25,7 @@ struct remainder {
 };
 
 /* False, with the thread as it was, if that cannot be done safely. */
-bool detour_start(struct stop *stop, const struct remainder *rest);
+bool detour_start(struct stop *stop, const struct remainder *rest, struct room_memory *memory);
 
 /* If a thread is in the call of a detour, changes its place to the one that it will return to. */
 void detour_look_past(struct task_id id, uint64_t *instruction, uint64_t *stack_pointer);

@@ -3,6 +3,19 @@
 #include "base/clock.h"
 #include "host/files.h"
 
+#define IDLE_GAP_NS (8 * NS_PER_MS)
+#define IDLE_GAP_PER_MEMBER_NS (200 * NS_PER_US)
+
+/* Past so many, a new thread is taken to sleep until it is seen to run. */
+#define CROWD 128
+
+uint64_t family_idle_look_ns(const struct family *family, struct task_id id, uint64_t now)
+{
+	uint64_t gap = max_of(IDLE_GAP_NS, family->members.len * IDLE_GAP_PER_MEMBER_NS);
+
+	return now + gap / 2 + hash_u64(now + (uint64_t)id.tid) % gap;
+}
+
 static void add_thread(struct family *family, struct task_id id, bool alone)
 {
 	if (map_find(&family->by_tid, (uint64_t)id.tid))
@@ -17,6 +30,10 @@ static void add_thread(struct family *family, struct task_id id, bool alone)
 		return;
 	}
 	*member = (struct member){ .id = id, .alone = alone, .active_ns = clock_now_ns() };
+	if (family->members.len > CROWD) {
+		member->next_look_ns = family_idle_look_ns(family, id, member->active_ns);
+		member->active_ns = 0;
+	}
 	process->number++;
 	entry->pointer = take_pointer(member);
 }
@@ -39,8 +56,11 @@ void family_search(struct family *family, const struct member *member)
 	if (member->alone)
 		return;
 	/* As many as before may still be others, but then one is found gone and the count drops. */
-	if (!process || (uint64_t)member->stat.threads > process->number)
+	if (family->listed != id.pid &&
+	    (!process || (uint64_t)member->stat.threads > process->number)) {
 		add_process(family, id.pid, false);
+		family->listed = id.pid;
+	}
 	host_read_ids(&children, HOST_TASKS, "%d/task/%d/children", id.pid, id.tid);
 	vec_for_each(child, &children)
 		if (!map_find(&family->processes, (uint64_t)*child))

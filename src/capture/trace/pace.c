@@ -8,6 +8,10 @@
 #include "base/clock.h"
 #include "base/macros.h"
 #include "base/map.h"
+#include "target/companion.h"
+
+/* So that the death of tacho wakes it too. */
+#define WAKE_SIGNAL COMPANION_SIGNAL
 
 #define GAP_PER_COST 5
 #define SHORTEST_TURN_NS (100 * NS_PER_US)
@@ -35,16 +39,16 @@ static void ask_for_short_turns(void)
 
 int pace_start(struct pace *pace, uint64_t frequency)
 {
-	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMIN };
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = WAKE_SIGNAL };
 	sigset_t others;
 
 	*pace = (struct pace){ .interval_ns = NS_PER_S / frequency };
 	ask_for_short_turns();
 	event._sigev_un._tid = gettid();
 	sigfillset(&others);
-	sigdelset(&others, SIGRTMIN);
+	sigdelset(&others, WAKE_SIGNAL);
 	pthread_sigmask(SIG_SETMASK, &others, NULL);
-	sigaction(SIGRTMIN, &(struct sigaction){ .sa_handler = wake_up }, NULL);
+	sigaction(WAKE_SIGNAL, &(struct sigaction){ .sa_handler = wake_up }, NULL);
 	return timer_create(CLOCK_MONOTONIC, &event, &pace->alarm) < 0 ? -errno : 0;
 }
 

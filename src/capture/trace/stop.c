@@ -41,6 +41,11 @@ static void take_registers(struct stop *stop)
 	stop->result = (long)r->rax;
 }
 
+uint64_t stop_thread_pointer(const struct stop *stop)
+{
+	return stop->raw.fs_base;
+}
+
 bool stop_call_is_fresh(const struct stop *stop)
 {
 	return stop->call != STOP_NO_CALL;
@@ -98,6 +103,15 @@ static void take_registers(struct stop *stop)
 		stop->call = (long)r->regs[8];
 	if ((uint32_t)around == SUPERVISOR_CALL)
 		stop->result = (long)r->regs[0];
+}
+
+uint64_t stop_thread_pointer(const struct stop *stop)
+{
+	uint64_t pointer = 0;
+
+	ptrace(PTRACE_GETREGSET, stop->id.tid, NT_ARM_TLS,
+	       &(struct iovec){ &pointer, sizeof(pointer) });
+	return pointer;
 }
 
 /* A handler's return looks the same, but leaves a copy of the registers below the stack. */

@@ -26,6 +26,9 @@ bool stop_read(struct task_id id, int signal, struct stop *stop);
 /* Changes what its sample says, and not the thread. */
 void stop_show_at(struct stop *stop, uint64_t instruction, uint64_t stack_pointer);
 
+/* The address of its thread control block, or 0. */
+uint64_t stop_thread_pointer(const struct stop *stop);
+
 /* Whether one of the program's signal handlers is about to run, which ends a call by right. */
 bool stop_handler_is_due(const struct stop *stop);
 

@@ -3,8 +3,8 @@
  *
  * A thread is attached for one sample at a time, and only while it can run. For the rest of the
  * time it is not traced at all, so its signals, its job control and its debugger do not pass
- * through tacho, and nothing is left to undo if tacho dies. The work is done by a thread of its
- * own, so that a stopped thread never waits for whatever else tacho is doing.
+ * through tacho. The tracer is a companion process, so that a stopped thread is seen through even
+ * if tacho is busy, suspended or killed. Where Yama forbids that, it is a thread of tacho's.
  */
 #pragma once
 
@@ -39,9 +39,10 @@ void tracer_take(struct tracer *tracer, struct encoder *out);
 struct tracer_totals {
 	uint64_t run_ns; /* of the threads that it saw */
 	uint64_t lost;
-	uint64_t traced_execs; /* of programs that would have gained privileges */
-	uint64_t cut_calls;    /* that a stop ended early, and that could not be resumed */
-	pid_t refused;	       /* a thread that it was not allowed to stop, or 0 */
+	uint64_t traced_execs;	 /* of programs that would have gained privileges */
+	uint64_t spared_threads; /* since a stop ended a call of theirs early */
+	bool killed;
+	pid_t refused; /* a thread that it was not allowed to stop, or 0 */
 };
 
 /* Lets every thread go. It may be called again. */

@@ -124,7 +124,7 @@ static bool find_remainder(const struct stop *stop, struct remainder *rest)
 	}
 }
 
-static enum undo finish_transfer(struct stop *stop)
+static enum undo finish_transfer(struct stop *stop, struct room_memory *memory)
 {
 	struct remainder rest = { 0 };
 
@@ -135,8 +135,9 @@ static enum undo finish_transfer(struct stop *stop)
 	if (!would_have_waited(stop) || stop_handler_is_due(stop))
 		return UNDO_NEEDLESS;
 	rest.arguments[0] = stop->arguments[0];
-	return rest.piece_count <= DETOUR_PIECES && detour_start(stop, &rest) ? UNDO_DONE :
-										UNDO_IMPOSSIBLE;
+	return rest.piece_count <= DETOUR_PIECES && detour_start(stop, &rest, memory) ?
+		       UNDO_DONE :
+		       UNDO_IMPOSSIBLE;
 }
 
 static enum undo redo_read(struct stop *stop)
@@ -151,18 +152,60 @@ static enum undo redo_read(struct stop *stop)
 	return UNDO_FROM_START;
 }
 
-/* close() has given up its descriptor whatever it returns. */
+/*
+ * The calls that signal(7) says a stop can fail, and their newer kin. The kernel repeats the others
+ * by itself, so their EINTR is a handler's doing, or a driver's that may have acted already.
+ */
+static bool is_repeatable(const struct stop *stop)
+{
+	char name[32];
+
+	switch (stop->call) {
+	case SYS_semop:
+	case SYS_semtimedop:
+	case SYS_rt_sigtimedwait:
+	case SYS_io_getevents:
+		return true;
+#ifdef SYS_epoll_wait
+	case SYS_epoll_wait:
+#endif
+	case SYS_epoll_pwait:
+	case SYS_epoll_pwait2:
+	case SYS_io_uring_enter:
+		return name_descriptor(stop, name, sizeof(name)) && text_after(name, "anon_inode:");
+	case SYS_read:
+	case SYS_readv:
+	case SYS_write:
+	case SYS_writev:
+	case SYS_sendfile:
+	case SYS_accept:
+	case SYS_accept4:
+	case SYS_connect:
+	case SYS_recvfrom:
+	case SYS_recvmsg:
+	case SYS_recvmmsg:
+	case SYS_sendto:
+	case SYS_sendmsg:
+	case SYS_sendmmsg:
+		return name_descriptor(stop, name, sizeof(name)) && text_after(name, "socket:");
+	default:
+		return false;
+	}
+}
+
 static enum undo redo_wait(struct stop *stop)
 {
-	if (stop->call == SYS_close || !stop_call_is_fresh(stop))
+	if (!stop_call_is_fresh(stop))
 		return UNDO_NEEDLESS;
 	if (!stop_find_first_argument(stop))
 		return UNDO_IMPOSSIBLE;
+	if (!is_repeatable(stop))
+		return UNDO_NEEDLESS;
 	stop_repeat(stop, true);
 	return UNDO_DONE;
 }
 
-enum undo undo_stop(struct stop *stop)
+enum undo undo_stop(struct stop *stop, struct room_memory *memory)
 {
 	if (stop->call == STOP_NO_CALL)
 		return UNDO_NEEDLESS;
@@ -172,5 +215,5 @@ enum undo undo_stop(struct stop *stop)
 		return UNDO_NEEDLESS;
 	if (stop->call == SYS_read || stop->call == SYS_getrandom)
 		return redo_read(stop);
-	return finish_transfer(stop);
+	return finish_transfer(stop, memory);
 }

@@ -1,7 +1,7 @@
 /* A stop ends some system calls early, as a signal does. This hides that from the program. */
 #pragma once
 
-#include "capture/trace/stop.h"
+#include "capture/trace/room.h"
 
 enum undo {
 	UNDO_NEEDLESS,
@@ -11,4 +11,4 @@ enum undo {
 };
 
 /* Of @stop, only the raw registers and the first argument change. */
-enum undo undo_stop(struct stop *stop);
+enum undo undo_stop(struct stop *stop, struct room_memory *memory);

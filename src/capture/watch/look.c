@@ -94,10 +94,14 @@ int look_again(struct followed_thread *thread, struct timeline *timeline, double
 {
 	struct task_schedule schedule;
 	struct task_stat stat;
+	int status = task_read_schedule(thread->id, &schedule);
 
+	if (status == -EMFILE || status == -ENFILE) {
+		timeline->lacked_descriptors = true;
+		return LOOK_ASLEEP;
+	}
 	/* Counts that go backwards are another thread's, which took over the id. */
-	if (task_read_schedule(thread->id, &schedule) < 0 ||
-	    schedule.run_ns < thread->schedule.run_ns)
+	if (status < 0 || schedule.run_ns < thread->schedule.run_ns)
 		return LOOK_GONE;
 	if (thread->blocked && !last && schedule.turns == thread->schedule.turns)
 		return add_look(thread, timeline, seconds, 0) < 0 ? -ENOMEM : LOOK_ASLEEP;

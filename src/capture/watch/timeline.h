@@ -59,10 +59,11 @@ struct timeline {
 	struct intern waits;
 	struct usage total; /* with that of threads and children too short-lived to be seen */
 	struct cpu_supply supply;
-	pid_t denied;	      /* a thread whose system call could not be read, or 0 */
-	size_t survivors;     /* processes that outlived the command */
-	pid_t survivor;	      /* one of them */
-	bool children_hidden; /* the kernel lists no children */
+	pid_t denied;		 /* a thread whose system call could not be read, or 0 */
+	bool lacked_descriptors; /* so some looks were not taken */
+	size_t survivors;	 /* processes that outlived the command */
+	pid_t survivor;		 /* one of them */
+	bool children_hidden;	 /* the kernel lists no children */
 	bool migrations_hidden;
 };
 

@@ -18,6 +18,18 @@
 /* Late enough for a launcher to have done its work. */
 #define FIRST_SUPPLY_ROUND 16
 
+/* A round of thousands of threads is taken in parts, so that the caller's rings do not overflow. */
+#define LOOKS_IN_A_PART 64
+
+struct round {
+	bool open;
+	bool full_search;
+	size_t next; /* of the followed threads */
+	double seconds;
+	uint64_t cost_ns;
+	pid_t listed; /* the process whose threads were last listed in it */
+};
+
 struct followed {
 	struct followed_thread thread;
 	bool zombie; /* kept until it is reaped, so that it is not found again */
@@ -35,6 +47,7 @@ struct watch {
 	struct usage usage_before;
 	uint64_t last_look_ns; /* since the start of the run */
 	uint64_t next_look_ns;
+	struct round round;
 	struct wait_observer observer;
 	bool closely;
 	bool out_of_memory;
@@ -58,7 +71,8 @@ static void follow_process(struct watch *watch, pid_t pid)
 {
 	auto_vec struct ids tids = { 0 };
 
-	host_list_ids(&tids, HOST_TASKS, "%d/task", pid);
+	if (host_list_ids(&tids, HOST_TASKS, "%d/task", pid) == -EMFILE)
+		watch->timeline.lacked_descriptors = true;
 	vec_for_each(tid, &tids)
 		follow_thread(watch, (struct task_id){ pid, *tid }, false);
 }
@@ -79,7 +93,7 @@ static void stop_following(struct watch *watch, size_t index)
 }
 
 /* Follows the threads and children that the thread at @index has started. */
-static void follow_offspring(struct watch *watch, size_t index)
+static void follow_offspring(struct watch *watch, size_t index, bool active)
 {
 	const struct followed *followed = &watch->followed.at[index];
 	const struct map_entry *process =
@@ -89,8 +103,12 @@ static void follow_offspring(struct watch *watch, size_t index)
 
 	if (followed->alone || !process)
 		return;
-	if ((uint64_t)followed->thread.stat.threads > process->number)
+	/* A sleeper's count of threads is old, and each of thousands may have the same. */
+	if ((uint64_t)followed->thread.stat.threads > process->number &&
+	    (active || watch->round.listed != id.pid)) {
 		follow_process(watch, id.pid);
+		watch->round.listed = id.pid;
+	}
 	host_read_ids(&children, HOST_TASKS, "%d/task/%d/children", id.pid, id.tid);
 	vec_for_each(child, &children)
 		if (!map_find(&watch->processes, (uint64_t)*child))
@@ -151,26 +169,35 @@ static void follow_supply(struct watch *watch)
 	supply_follow(&watch->gauge, &runnable);
 }
 
-static void look_at_all(struct watch *watch, uint64_t elapsed_ns, bool last)
+static void open_round(struct watch *watch, uint64_t elapsed_ns)
 {
-	double seconds = ns_to_seconds(elapsed_ns - watch->last_look_ns);
-	bool full_search = watch->timeline.rounds % ROUNDS_PER_FULL_SEARCH == 0;
-
+	watch->round = (struct round){
+		.open = true,
+		.full_search = watch->timeline.rounds % ROUNDS_PER_FULL_SEARCH == 0,
+		.seconds = ns_to_seconds(elapsed_ns - watch->last_look_ns),
+	};
 	watch->last_look_ns = elapsed_ns;
 	timeline_advance(&watch->timeline, ns_to_seconds(elapsed_ns));
-	/* Those found on the way join the end of the list, and are seen in this round too. */
-	for (size_t i = 0; i < watch->followed.len;) {
-		int look = look_at(watch, &watch->followed.at[i], seconds, last);
+}
+
+/* Those found on the way join the end of the list, and are seen in this round too. */
+static void continue_round(struct watch *watch, size_t looks, bool last)
+{
+	struct round *round = &watch->round;
+
+	for (; looks && round->next < watch->followed.len; looks--) {
+		int look = look_at(watch, &watch->followed.at[round->next], round->seconds, last);
 
 		if (look == LOOK_GONE) {
-			stop_following(watch, i);
+			stop_following(watch, round->next);
 			continue;
 		}
-		if (look == LOOK_ACTIVE || full_search)
-			follow_offspring(watch, i);
-		i++;
+		if (look == LOOK_ACTIVE || round->full_search)
+			follow_offspring(watch, round->next, look == LOOK_ACTIVE);
+		round->next++;
 	}
-	if (watch->timeline.rounds % ROUNDS_PER_FULL_SEARCH == FIRST_SUPPLY_ROUND)
+	round->open = round->next < watch->followed.len;
+	if (!round->open && watch->timeline.rounds % ROUNDS_PER_FULL_SEARCH == FIRST_SUPPLY_ROUND)
 		follow_supply(watch);
 }
 
@@ -218,12 +245,15 @@ static void follow_target(struct watch *watch)
 	for (size_t i = 0; i < watch->followed.len;) {
 		struct followed *followed = &watch->followed.at[i];
 
-		if (look_first(&followed->thread) < 0) {
+		int status = look_first(&followed->thread);
+
+		if (status < 0) {
+			watch->timeline.lacked_descriptors |= status == -EMFILE;
 			stop_following(watch, i);
 			continue;
 		}
 		followed->zombie = followed->thread.stat.state == 'Z';
-		follow_offspring(watch, i++);
+		follow_offspring(watch, i++, true);
 	}
 }
 
@@ -235,7 +265,13 @@ int watch_open(const struct target *target, struct watch **opened, struct tacho_
 
 	if (!watch)
 		return error_no_memory(err);
-	if (host_read(own_schedule, sizeof(own_schedule), HOST_TASKS, "self/schedstat") < 0) {
+
+	ssize_t length =
+		host_read(own_schedule, sizeof(own_schedule), HOST_TASKS, "self/schedstat");
+
+	if (length == -EMFILE)
+		return error_system(err, EMFILE, "cannot read /proc");
+	if (length < 0) {
 		error_describe(err, ENOTSUP,
 			       "cannot time threads: there is no /proc/self/schedstat");
 		error_remedy(err, "mount /proc, and use a kernel built with CONFIG_SCHED_INFO");
@@ -254,6 +290,8 @@ int watch_start(struct watch *watch, struct tacho_error *err)
 	follow_target(watch);
 	if (watch->out_of_memory)
 		return error_no_memory(err);
+	if (watch->followed.len == 0 && watch->timeline.lacked_descriptors)
+		return error_system(err, EMFILE, "cannot read /proc");
 	if (watch->followed.len == 0)
 		return error_set(err, ESRCH, "the process has exited");
 	supply_start(&watch->gauge, watch->followed.at[0].thread.id.tid);
@@ -274,15 +312,21 @@ static uint64_t choose_gap(const struct watch *watch, uint64_t elapsed_ns, uint6
 uint64_t watch_poll(struct watch *watch)
 {
 	uint64_t elapsed_ns = clock_now_ns() - target_outcome(watch->target)->started_ns;
+	struct round *round = &watch->round;
 
-	if (elapsed_ns >= watch->next_look_ns) {
-		uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+	if (!round->open && elapsed_ns < watch->next_look_ns)
+		return watch->next_look_ns - elapsed_ns;
+	if (!round->open)
+		open_round(watch, elapsed_ns);
 
-		look_at_all(watch, elapsed_ns, false);
-		cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
-		watch->next_look_ns = elapsed_ns + choose_gap(watch, elapsed_ns, cpu_ns);
-	}
-	return watch->next_look_ns - elapsed_ns;
+	uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	continue_round(watch, LOOKS_IN_A_PART, false);
+	round->cost_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+	if (round->open)
+		return 0;
+	watch->next_look_ns = watch->last_look_ns + choose_gap(watch, elapsed_ns, round->cost_ns);
+	return watch->next_look_ns - min_of(elapsed_ns, watch->next_look_ns);
 }
 
 /* Threads named with -t are in no process's sum. */
@@ -319,8 +363,10 @@ int watch_stop(struct watch *watch, struct tacho_error *err)
 	const struct usage *before = &watch->usage_before;
 	struct usage *total = &watch->timeline.total;
 
-	look_at_all(watch, max_of(target_outcome(watch->target)->elapsed_ns, watch->last_look_ns),
-		    true);
+	if (watch->round.open)
+		continue_round(watch, SIZE_MAX, false);
+	open_round(watch, max_of(target_outcome(watch->target)->elapsed_ns, watch->last_look_ns));
+	continue_round(watch, SIZE_MAX, true);
 	find_survivors(watch);
 	supply_stop(&watch->gauge, &watch->timeline.supply);
 
