@@ -55,7 +55,8 @@ struct capture_request {
 	bool data_maps;
 	bool switches;
 	bool no_inherit;
-	bool off_cpu; /* adds CAPTURE_OFF_CPU after the events of the requests */
+	bool monotonic; /* times are those of CLOCK_MONOTONIC, as they are with off_cpu */
+	bool off_cpu;	/* adds CAPTURE_OFF_CPU after the events of the requests */
 
 	/* In the first request: the caller's watch, which it polls, and stops before the capture.
 	 */

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/nearest.h"
 #include "base/text.h"
+#include "cli/help/spellings.h"
 #include "render/text/screen.h"
 
 #define OPTIONS_LIMIT 96
@@ -129,6 +130,7 @@ static int refuse_unknown(const struct parser *parser, const char *command, cons
 	struct nearest nearest = { .typed = typed };
 
 	if (optopt) {
+		snprintf(typed, sizeof(typed), "%c", optopt);
 		error_describe(err, EINVAL, "unknown option -%c", optopt);
 	} else {
 		word += strspn(word, "-");
@@ -139,7 +141,8 @@ static int refuse_unknown(const struct parser *parser, const char *command, cons
 		nearest_offer(&nearest, "help");
 	}
 	snprintf(see_also, sizeof(see_also), "'tacho %s --help' lists the options", command);
-	nearest_remedy(&nearest, "--", see_also, err);
+	if (!spellings_explain_option(command, optopt ? "-" : "--", typed, err))
+		nearest_remedy(&nearest, "--", see_also, err);
 	return -EINVAL;
 }
 

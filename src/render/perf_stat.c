@@ -19,6 +19,7 @@ struct line {
 	double metric; /* NAN if there is none */
 	const char *metric_unit;
 	double running_ns;
+	bool summary;  /* it is the total that follows intervals */
 	bool repeated; /* then it has the field of the spread, with or without a value */
 };
 
@@ -109,6 +110,8 @@ static void write_separated(FILE *out, const struct line *line, const char *sepa
 
 	if (row_field(row, "time"))
 		fprintf(out, "%16.9f%s", row_number(row, "time"), separator);
+	else if (line->summary)
+		fprintf(out, "%16s%s", "summary", separator);
 	if (*place.text) {
 		/* A spreadsheet would run a thread's name as a formula. */
 		fputs(strchr("=+-@", *place.text) ? "'" : "", out);
@@ -257,7 +260,7 @@ static int place_rows(const struct result *result, struct placed_rows *rows)
 }
 
 /* The layouts have no place for regions. */
-static int write_lines(const struct result *result, FILE *out, const char *separator,
+static int write_lines(const struct result *result, const struct render_options *options, FILE *out,
 		       void (*write_line)(FILE *, const struct line *, const char *),
 		       struct tacho_error *err)
 {
@@ -270,7 +273,8 @@ static int write_lines(const struct result *result, FILE *out, const char *separ
 		const struct row *row = table_row(placed->block.counters.table, placed->index);
 		struct line line = line_of(&placed->block, row, repeated);
 
-		write_line(out, &line, separator);
+		line.summary = options->continued;
+		write_line(out, &line, options->separator);
 	}
 	return 0;
 }
@@ -278,13 +282,13 @@ static int write_lines(const struct result *result, FILE *out, const char *separ
 static int render_separated(const struct result *result, const struct render_options *options,
 			    FILE *out, struct tacho_error *err)
 {
-	return write_lines(result, out, options->separator, write_separated, err);
+	return write_lines(result, options, out, write_separated, err);
 }
 
 static int render_json_lines(const struct result *result, const struct render_options *options,
 			     FILE *out, struct tacho_error *err)
 {
-	return write_lines(result, out, NULL, write_json, err);
+	return write_lines(result, options, out, write_json, err);
 }
 
 const struct format format_perf_separated = { "-x", render_separated };

@@ -104,9 +104,9 @@ static int take_sample(struct resolver *resolver, const struct record *record)
 	if (!sample.thread || find_chain(resolver, &sample, attr) < 0)
 		return -ENOMEM;
 
-	int64_t stack =
-		stacks_intern(&resolver->stacks, &resolver->tasks, thread_space(sample.thread),
-			      sample.chain->at, sample.chain->len);
+	int64_t stack = stacks_intern(&resolver->stacks, &resolver->tasks,
+				      thread_space(sample.thread), sample.chain->at,
+				      min_of(sample.chain->len, resolver->max_depth ?: SIZE_MAX));
 
 	if (stack < 0)
 		return -ENOMEM;

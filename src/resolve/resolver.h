@@ -36,6 +36,7 @@ struct resolver {
 	struct sample_sink sink;
 	struct modules modules;
 	bool with_callers;
+	size_t max_depth; /* stacks keep only so many of their innermost frames; 0 for all */
 	struct tasks tasks;
 	struct stacks stacks;
 	struct chain chain;

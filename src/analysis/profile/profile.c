@@ -148,6 +148,7 @@ struct profile *profile_new(const struct recording *recording,
 		.modules = { recording, symbols_new(&options->symbols), options->live,
 			     options->all_inlined },
 		.with_callers = options->with_callers,
+		.max_depth = options->max_depth,
 	};
 	return profile_symbols(profile) ? take_pointer(profile) : NULL;
 }

@@ -28,6 +28,7 @@ struct profile_options {
 	enum profile_order order;
 	enum profile_tree tree; /* whether it also fills "call_trees" */
 	bool with_callers;
+	uint64_t max_depth;   /* of a stack, from its innermost frame; 0 for any */
 	bool with_inlined;    /* inlined functions are frames of their own among the callers */
 	bool all_inlined;     /* also those of the kernel and of the system's libraries */
 	bool with_threads;    /* whatever the keys: for profile_walk() */

@@ -125,7 +125,8 @@ int trust_judge(struct profile *profile, struct result *result)
 
 		totals->looked_up += samples;
 		totals->named += facts[stacks->all.at[tally->stack].frame].named ? samples : 0;
-		if (!totals->has_callers)
+		/* Stacks that were cut on request say nothing about the recording. */
+		if (!totals->has_callers || profile->options.max_depth)
 			continue;
 		totals->whole_stacks += verdicts[tally->stack] == STACK_WHOLE ? samples : 0;
 		totals->cut_stacks += verdicts[tally->stack] == STACK_CUT ? samples : 0;

@@ -211,8 +211,8 @@ static void set_attributes(const struct sampler *sampler, size_t index,
 	attr->inherit = !all->no_inherit &&
 			(kind == TARGET_COMMAND || target_spec(sampler->target)->pids.len);
 	/* So that the times of tacho's own samples fit in with the kernel's. */
-	attr->use_clockid = all->off_cpu;
-	attr->clockid = all->off_cpu ? CLOCK_MONOTONIC : 0;
+	attr->use_clockid = all->off_cpu || all->monotonic;
+	attr->clockid = attr->use_clockid ? CLOCK_MONOTONIC : 0;
 	if (!sampler_tracks(sampler, sampled))
 		return;
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
@@ -249,6 +249,7 @@ int sampler_plan(struct sampler *sampler, struct target *target,
 		all.data_maps |= requests[i].data_maps;
 		all.switches |= requests[i].switches;
 		all.no_inherit |= requests[i].no_inherit;
+		all.monotonic |= requests[i].monotonic;
 		all.off_cpu |= requests[i].off_cpu;
 	}
 	if (status < 0)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/nearest.h"
 #include "base/text.h"
+#include "cli/help/spellings.h"
 
 extern const struct command annotate_command;
 extern const struct command completion_command;
@@ -52,6 +53,7 @@ const struct command *commands_find(const struct command *const *list, const cha
 	snprintf(see_also, sizeof(see_also), "'tacho %s--help' lists the commands", parent);
 	error_describe(err, EINVAL, "unknown %s '%s%s'", word[0] == '-' ? "option" : "command",
 		       parent, word);
-	nearest_remedy(&nearest, parent, see_also, err);
+	if (!spellings_explain_command(parent, word, err))
+		nearest_remedy(&nearest, parent, see_also, err);
 	return NULL;
 }

@@ -43,6 +43,7 @@ static const struct option_spec file_options[] = {
 	/* perf's, for what tacho does anyway. */
 	{ "no-buildid-cache", 'N', NULL, option_flag, AT(ignored) },
 	{ "no-bpf-event", 0, NULL, option_flag, AT(ignored) },
+	{ "period", 'P', NULL, option_flag, AT(ignored) },
 	{ "timestamp", 'T', NULL, option_flag, AT(ignored) },
 	{ NULL },
 };

@@ -102,6 +102,8 @@ static const struct option_spec report_option_specs[] = {
 	{ "call-graph", 'g', "[=HOW]", option_calls, AT(calls),
 	  "caller: the call tree (the default); callee: the callers of the hottest functions; "
 	  "none; or the least percentage to show" },
+	{ "max-stack", 0, "N", option_positive, AT(profile.max_depth),
+	  "use only the N innermost frames of each stack" },
 	{ "inline", 0, NULL, option_flag, AT(profile.all_inlined),
 	  "show inlined functions in the kernel and the system's libraries too" },
 	{ "no-inline", 0, NULL, option_flag, AT(no_inline),
@@ -112,7 +114,11 @@ static const struct option_spec report_option_specs[] = {
 	{ "rows", 0, "N", option_rows, AT(rows),
 	  "rows of text for each event, or all (default 25)" },
 	{ "stdio", 0, NULL, option_flag, AT(stdio), "print text, also on a terminal" },
+	/* perf's, for what tacho does anyway. */
+	{ "demangle", 0, NULL, option_flag, AT(ignored) },
+	{ "inverted", 'G', NULL, option_flag, AT(ignored) },
 	{ "show-nr-samples", 'n', NULL, option_flag, AT(ignored) },
+	{ "tui", 0, NULL, option_flag, AT(ignored) },
 	{ NULL },
 };
 
@@ -230,8 +236,8 @@ static bool needs_samples(const struct report_arguments *arguments)
 {
 	return arguments->profile.keys.count || arguments->profile.percent_limit ||
 	       arguments->children || arguments->no_children || arguments->no_inline ||
-	       arguments->branches || arguments->playback.events.len ||
-	       playback_filters_samples(&arguments->playback);
+	       arguments->profile.max_depth || arguments->branches ||
+	       arguments->playback.events.len || playback_filters_samples(&arguments->playback);
 }
 
 /* Any option that shapes the text asks for the text. */

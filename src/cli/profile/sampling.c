@@ -148,6 +148,17 @@ static int option_ring_size(void *field, const char *text, struct tacho_error *e
 	return 0;
 }
 
+/* The one clock that other programs' times can be compared with, by perf's names for it. */
+static int option_clock(void *field, const char *text, struct tacho_error *err)
+{
+	static const char *const names[] = { "mono", "monotonic", "CLOCK_MONOTONIC", "1" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (strcasecmp(text, names[i]) == 0)
+			return option_flag(field, NULL, err);
+	return error_set(err, EINVAL, "'%s' is not a clock that tacho takes; write mono", text);
+}
+
 #define AT(member) offsetof(struct sampling_options, member)
 
 const struct option_spec sampling_option_specs[] = {
@@ -182,7 +193,9 @@ const struct option_spec detail_option_specs[] = {
 	{ "branch-filter", 'j', "KINDS", option_branches, AT(each.branches),
 	  "only these, such as any_call,u" },
 	{ "sample-cpu", 0, NULL, option_cpu, AT(each.sample_type), "take each sample's CPU" },
-	{ "no-inherit", 0, NULL, option_flag, AT(each.no_inherit),
+	{ "clockid", 'k', "CLOCK", option_clock, AT(each.monotonic),
+	  "mono: take times from CLOCK_MONOTONIC, to match a log or a JIT's dump" },
+	{ "no-inherit", 'i', NULL, option_flag, AT(each.no_inherit),
 	  "leave out new threads and child processes" },
 	{ NULL },
 };

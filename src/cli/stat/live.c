@@ -118,10 +118,12 @@ static int take_counts(struct session *session, struct tacho_error *err)
 		mean_add(&session->user_seconds, timeval_to_seconds(outcome->usage.ru_utime));
 		mean_add(&session->system_seconds, timeval_to_seconds(outcome->usage.ru_stime));
 	}
-	if (session->arguments->interval_ns)
-		return report_interval(session, err);
 
-	int status = counting_read(session->counting, COUNTING_TOTAL, &tallies, err);
+	int status = session->arguments->interval_ns ? report_interval(session, err) : 0;
+
+	if (status < 0 || (session->arguments->interval_ns && !session->arguments->summary))
+		return status;
+	status = counting_read(session->counting, COUNTING_TOTAL, &tallies, err);
 
 	/* A run that was cut short would spoil the mean of the others. */
 	if (status < 0 || (outcome->end == TARGET_INTERRUPTED && session->repeats.seconds.runs > 0))
@@ -175,6 +177,8 @@ int stat_live(const struct stat_arguments *arguments, const struct event_list *l
 		return fail(&err);
 	}
 	for (uint64_t run = 1; !last; run++) {
+		if (stat_run_hook("--pre", arguments->before, &err) < 0)
+			return fail(&err);
 		if (start_run(&session, &err) < 0)
 			return run_fail(session.target, &err);
 		if (count(&session, &err) < 0 || take_counts(&session, &err) < 0)
@@ -186,6 +190,8 @@ int stat_live(const struct stat_arguments *arguments, const struct event_list *l
 		/* A failure in any run must not be lost. */
 		exit_status = run_finish(session.target) ?: exit_status;
 		counting_free(take_pointer(session.counting));
+		if (stat_run_hook("--post", arguments->after, &err) < 0)
+			return fail(&err);
 	}
 	return exit_status;
 }

@@ -80,6 +80,8 @@ int stat_add_tallies(const struct stat_arguments *arguments, const struct tallie
 		status =
 			status ?: metric_set_report(&arguments->metrics, tally, result, notes, err);
 	}
+	if (arguments->only_metrics && result_table(result, "counters"))
+		result_table(result, "counters")->rows.len = 0;
 	counts_note_gaps(tallies, notes);
 	return status;
 }

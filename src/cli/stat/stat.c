@@ -79,6 +79,7 @@ static const struct option_spec event_options[] = {
 	  "count these; 'tacho list' names them" },
 	{ "metrics", 'M', "METRICS", option_texts, AT(metric_names),
 	  "compute these metrics or groups; 'tacho list metrics' names them" },
+	{ "metric", 0, "METRICS", option_texts, AT(metric_names) }, /* not --metric-only */
 	{ "detailed", 'd', NULL, option_more, AT(detail),
 	  "add the data caches; -dd also code and TLBs; -ddd also prefetches" },
 	{ "null", 'n', NULL, option_flag, AT(only_time), "count nothing: time the run" },
@@ -95,6 +96,10 @@ static const struct option_spec time_options[] = {
 	{ "repeat", 'r', "N", option_repeats, AT(repeats),
 	  "run the command N times, or with 0 until Ctrl-C; report the mean and its standard "
 	  "error" },
+	{ "summary", 0, NULL, option_flag, AT(summary), "after the intervals, also the total" },
+	{ "pre", 0, "COMMAND", option_text, AT(before),
+	  "run this shell command before each run, without counting it" },
+	{ "post", 0, "COMMAND", option_text, AT(after), "and this one after each run" },
 	{ "timeout", 0, "MS", option_milliseconds, AT(target.duration_ns), NULL },
 	{ NULL },
 };
@@ -117,6 +122,8 @@ static const struct option_spec layout_options[] = {
 	{ "json-output", 'j', NULL, option_flag, AT(json_lines), "the layout of perf stat -j" },
 	{ "log-fd", 0, "FD", option_descriptor, AT(log), "write the report to this descriptor" },
 	{ "append", 0, NULL, option_flag, AT(append), "add to the file of -o" },
+	{ "metric-only", 0, NULL, option_flag, AT(only_metrics), "leave the counts out" },
+	{ "big-num", 'B', NULL, option_flag, AT(ignored) },
 	{ NULL },
 };
 
@@ -187,6 +194,13 @@ static const char *find_conflict(const struct stat_arguments *a, char **words)
 		  "-r cannot be combined with -I or --per-thread" },
 		{ a->interval_ns && a->interval_ns < SHORTEST_INTERVAL_NS,
 		  "the shortest interval is 1 ms" },
+		{ a->summary && a->output.format && a->output.format != &format_text,
+		  "--summary goes with text, -x and -j; in other formats, add the intervals up" },
+		{ (a->before || a->after) && !words[0], "--pre and --post need a command to run" },
+		{ a->only_metrics && (a->separator || a->json_lines),
+		  "-x and -j have a line for each count; use --metric-only with --format csv" },
+		{ a->only_metrics && (a->only_time || a->functions.len),
+		  "--metric-only cannot be combined with -n or --function" },
 		{ a->interval_count && !a->interval_ns, "--interval-count needs -I" },
 		{ a->interval_ns && a->interval_count > UINT64_MAX / 4 / a->interval_ns,
 		  "--interval-count is too large" },

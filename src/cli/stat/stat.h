@@ -21,11 +21,15 @@ struct stat_arguments {
 	bool all_user, all_kernel;
 	struct counting_options counting;
 	uint64_t interval_ns, interval_count, delay_ns, repeats;
+	bool summary;
+	const char *before, *after; /* shell commands */
 	struct output_options output;
 	FILE *log;
 	const char *separator;
 	bool json_lines;
 	bool append;
+	bool only_metrics;
+	bool ignored;
 };
 
 /* A report that may come in parts. */
@@ -68,6 +72,9 @@ int stat_inside_open(struct stat_inside *inside, const struct stat_arguments *ar
 		     struct target *target, struct tacho_error *err);
 int stat_inside_report(struct stat_inside *inside, struct result *result, struct tacho_error *err);
 void stat_inside_close(struct stat_inside *inside);
+
+/* hook.c: runs the shell's @command, if there is one, to its end. @option names it in @err. */
+int stat_run_hook(const char *option, const char *command, struct tacho_error *err);
 
 /* live.c and input.c. Each gives the exit status. */
 int stat_live(const struct stat_arguments *arguments, const struct event_list *list);

@@ -21,6 +21,11 @@ struct widths {
 	int value, unit;
 };
 
+static bool has_rows(const struct row_span *span)
+{
+	return span->first < span->end;
+}
+
 static int widest_unit(const struct row_span *span, int width)
 {
 	for (size_t i = span->first; i < span->end; i++) {
@@ -168,7 +173,7 @@ static void print_total(struct screen *screen, const struct count_block *block, 
 		if (with_absent || value_present(row_value(counter)))
 			print_counter(screen, counter, widths);
 	}
-	if (with_absent && block->metrics.first < block->metrics.end)
+	if (with_absent && has_rows(&block->counters) && has_rows(&block->metrics))
 		screen_heading(screen, "What they mean");
 	for (size_t i = block->metrics.first; i < block->metrics.end; i++)
 		print_metric(screen, table_row(block->metrics.table, i), widths);
@@ -189,12 +194,18 @@ static void print_place(struct screen *screen, const struct row *row, int place_
 	}
 }
 
+/* The others stand beside the counter that they explain. */
+static bool has_own_line(const struct count_block *block, const struct row *metric)
+{
+	return !row_text(metric, "event") || !has_rows(&block->counters);
+}
+
 static void print_split(struct screen *screen, const struct count_block *block, int place_width)
 {
 	struct widths widths = { SPLIT_VALUE_WIDTH, widest_unit(&block->counters, NARROWEST_UNIT) };
 
 	for (size_t i = block->metrics.first; i < block->metrics.end; i++)
-		if (!row_text(table_row(block->metrics.table, i), "event"))
+		if (has_own_line(block, table_row(block->metrics.table, i)))
 			widths.unit = widest_unit(
 				&(struct row_span){ block->metrics.table, i, i + 1 }, widths.unit);
 	for (size_t i = block->counters.first; i < block->counters.end; i++) {
@@ -221,7 +232,7 @@ static void print_split(struct screen *screen, const struct count_block *block, 
 	for (size_t i = block->metrics.first; i < block->metrics.end; i++) {
 		const struct row *metric = table_row(block->metrics.table, i);
 
-		if (row_text(metric, "event"))
+		if (!has_own_line(block, metric))
 			continue;
 		print_place(screen, metric, place_width);
 		print_metric(screen, metric, widths);
@@ -291,13 +302,14 @@ static void print_file_run(struct screen *screen, const struct result *result, d
 	print_times(screen, run, true);
 }
 
-static void print_block_heading(struct screen *screen, const struct row *row)
+static void print_block_heading(struct screen *screen, const struct count_block *block)
 {
-	const char *cgroup = row_text(row, "cgroup");
+	const char *cgroup = row_text(block->label, "cgroup");
 
 	if (screen->started)
 		screen_end_line(screen);
-	screen_text(screen, STYLE_HEADING, cgroup ? "Counters of cgroup " : "Counters");
+	screen_text(screen, STYLE_HEADING, has_rows(&block->counters) ? "Counters" : "Metrics");
+	screen_text(screen, STYLE_HEADING, cgroup ? " of cgroup " : NULL);
 	screen_rest(screen, STYLE_HEADING, FIT_PATH, cgroup);
 	screen_end_line(screen);
 }
@@ -310,12 +322,13 @@ static void print_blocks(struct screen *screen, const struct result *result, boo
 	for (const struct row *last = NULL; count_block_next(result, &block); last = block.label) {
 		const struct row *row = block.label;
 		bool new_run = !last || row_number(row, "run") > row_number(last, "run");
-		bool split = *count_row_place(row).text || !isnan(row_number(row, "time"));
+		bool interval = !isnan(row_number(row, "time"));
+		bool split = *count_row_place(row).text || interval;
 
 		if (new_run)
 			print_file_run(screen, result, row_number(row, "run"));
-		if ((new_run && !continued) || !rows_share_text(row, last, "cgroup"))
-			print_block_heading(screen, row);
+		if ((new_run && !(continued && interval)) || !rows_share_text(row, last, "cgroup"))
+			print_block_heading(screen, &block);
 		if (split)
 			print_split(screen, &block, place_width);
 		else
