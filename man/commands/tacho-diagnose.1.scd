@@ -30,8 +30,13 @@ The findings follow, costliest first. Each has its share of the time, its
 evidence, its place in the source, and the next step. Notes at the end say what
 could not be measured, why, and how to get it.
 
-To see what a fix gained, store the run before it with *--format json*, and give
-that file to *--baseline* afterwards.
+To see what a fix gained, store the run before it with *--save*, and give that
+file to *--baseline* afterwards. The report then says which findings went away,
+whether the gain is beyond noise, and what the bottleneck is now. With *-r* on
+both sides the noise is measured, and otherwise assumed.
+
+When another run would tell more, the report prints its command. With *--deep*,
+tacho may run the program again itself.
 
 # EXIT STATUS
 
@@ -40,6 +45,7 @@ that file to *--baseline* afterwards.
 # ENVIRONMENT
 
 @env-colour
+@env-symbols
 
 # FILES
 

@@ -63,8 +63,7 @@ _/proc/sys/kernel/perf_event_paranoid_
 Find the bottleneck, fix it, and see what that gained:
 
 ```
-tacho diagnose --format json -o before.json -- ./program
-tacho diagnose -i before.json
+tacho diagnose --save before.json -- ./program
 tacho diagnose --baseline before.json -- ./program
 ```
 
