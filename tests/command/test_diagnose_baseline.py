@@ -48,13 +48,20 @@ def test_each_finding_has_a_fate(compare):
                   profile=[("fixed", 1)]))
     fates = by(baseline["findings"], "subject")
     assert {name: row["status"] for name, row in fates.items()} == {
-        None: "smaller", "fixed": "gone", "halved": "smaller", "kept": "same", "added": "new",
+        "fixed": "gone", "halved": "smaller", "kept": "same", "added": "new",
         "hidden": "same"}
     assert (fates["fixed"]["before_seconds"], fates["fixed"]["after_seconds"]) == (5, 0.05)
     assert fates["added"]["before_seconds"] is None
     assert (baseline["outcome"], baseline["speedup"], baseline["change_percent"]) == (
         "faster", 2, -50)
     assert "hot-code in kept" in baseline["bottleneck"]
+
+
+def test_merged_findings_are_judged_apart(compare):
+    before = diagnosis(10, ("parse", 50))
+    before["findings"][1]["related"] = [{"kind": "hot-code", "symbol": "malloc", "percent": 30}]
+    fates = by(compare(before, diagnosis(8, ("parse", 25)))["findings"], "subject")
+    assert (fates["parse"]["status"], fates["malloc"]["status"]) == ("same", "gone")
 
 
 def test_code_that_only_lost_its_rank_has_not_gone(compare):
@@ -105,7 +112,7 @@ def test_the_loop_on_a_real_program(nobody, built, workdir):
     assert (baseline["outcome"], baseline["before_verdict"]) == ("faster", "sleeping")
     assert baseline["before_seconds"] == pytest.approx(1.5, abs=0.4)
     assert baseline["after_verdict"] == verdict(result)
-    assert by(baseline["findings"], "kind")["sleeping"]["status"] in ("gone", "smaller")
+    assert baseline["findings"][0]["status"] == "gone"
     assert "Against before.json: faster" in nobody("diagnose", "-i", "before.json").stdout
 
 

@@ -48,7 +48,8 @@ static const struct activity others[] = {
 	  "v8::internal::@(compiler|maglev|baseline)::*", .threads = "C[12] CompilerThre*" },
 	{ "memory allocation", "Allocating and freeing memory",
 	  "Allocate less often: reuse objects, reserve capacity, or use an arena.",
-	  "@(?(__GI_)?(__libc_|_int_|je_|tc_|mi_)@(malloc|calloc|realloc|free|cfree|memalign)?(_*)|"
+	  "@(?(__GI_)?(__libc_|_int_|je_|tc_|mi_)@(malloc|calloc|realloc|free|cfree|memalign)?(_"
+	  "consolidate)|"
 	  "unlink_chunk*|tcache_*|operator @(new|delete)*|__r@(ust|dl)_*alloc*|runtime.mallocgc*)",
 	  "lib@(je|tc|mi)malloc*" },
 	{ "memory copying", "Copying and clearing memory",
@@ -61,9 +62,9 @@ static const struct activity others[] = {
 	  "mem@(cmp?(eq)|?(r)chr))?(_*)" },
 	{ "text conversion", "Formatting and parsing text",
 	  "Convert fewer numbers to and from text, or do it with std::to_chars and from_chars.",
-	  "@(?(_)?(_)*@(printf|scanf)?(_*)|*(_)?(GI_*)strto@(d|f|?(u)l?(l))?(_*)|__mpn_*|_itoa_"
-	  "word|"
-	  "std::num_@(put|get)*|core::fmt::*)" },
+	  "@(*(_)?(GI_*(_)|IO_|isoc99_)@(?(v)?(f|s|sn|as|d)@(printf|scanf)|strto@(d|f|?(u)l?(l)))?("
+	  "_*)|"
+	  "__mpn_*|_itoa_word|std::num_@(put|get)*|core::fmt::*)" },
 	{ "exception handling", "Throwing exceptions",
 	  "Each throw unwinds the stack from tables. Return a value for failures that are common.",
 	  "@(_Unwind_*|__gxx_personality_*|__cxa_?(re)throw)", "libgcc_s.so*" },

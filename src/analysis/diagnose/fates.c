@@ -44,21 +44,45 @@ static bool is_same(const struct row *a, const struct row *b)
 	return !subject_of(a) || text_equal(row_text(a, key) ?: "", row_text(b, key) ?: "");
 }
 
-static const struct row *find_among(const struct table *findings, const struct row *wanted)
+/* The findings of a diagnosis, each followed by those that were merged into it. */
+struct side {
+	const struct result *result;
+	const struct row *findings[MOST_FINDINGS];
+	size_t count;
+};
+
+static struct side side_of(const struct result *result)
 {
-	for (size_t i = 0; i < min_of(table_length(findings), MOST_FINDINGS); i++)
-		if (is_same(table_row(findings, i), wanted))
-			return table_row(findings, i);
+	const struct table *findings = result_find_table(result, "findings");
+	struct side side = { result };
+
+	for (size_t i = 0; i < table_length(findings) && side.count < MOST_FINDINGS; i++) {
+		const struct table *related = row_find_table(table_row(findings, i), "related");
+
+		side.findings[side.count++] = table_row(findings, i);
+		for (size_t k = 0; k < table_length(related) && side.count < MOST_FINDINGS; k++)
+			side.findings[side.count++] = table_row(related, k);
+	}
+	return side;
+}
+
+static const struct row *find_in(const struct side *side, const struct row *wanted)
+{
+	for (size_t i = 0; i < side->count; i++)
+		if (is_same(side->findings[i], wanted))
+			return side->findings[i];
 	return NULL;
 }
 
-static const struct row *find_merged(const struct table *findings, const struct row *wanted)
+/* Hot code that was merged into other hot code is judged by itself. */
+static double own_percent(const struct row *finding)
 {
-	const struct row *found = NULL;
+	const struct table *related = row_find_table(finding, "related");
+	double percent = row_number(finding, "percent");
 
-	for (size_t i = 0; !found && i < min_of(table_length(findings), MOST_FINDINGS); i++)
-		found = find_among(row_find_table(table_row(findings, i), "related"), wanted);
-	return found;
+	for (size_t i = 0; finding_is(finding, "hot-code") && i < table_length(related); i++)
+		percent -= row_number(table_row(related, i), "percent");
+	return percent;
 }
 
 static double seconds_in(const struct result *result, const char *state)
@@ -104,13 +128,12 @@ struct cost {
 	double seconds, percent;
 };
 
-static struct cost cost_in(const struct result *result, const struct row *finding)
+static struct cost cost_in(const struct side *side, const struct row *finding)
 {
-	const struct table *findings = result_find_table(result, "findings");
-	const struct row *same = find_among(findings, finding) ?: find_merged(findings, finding);
-	double working = working_seconds(result);
-	double seconds = same ? row_number(same, "percent") * working / 100 :
-				seconds_sampled(finding, result);
+	const struct row *same = find_in(side, finding);
+	double working = working_seconds(side->result);
+	double seconds =
+		same ? own_percent(same) * working / 100 : seconds_sampled(finding, side->result);
 
 	return (struct cost){ same, seconds, 100 * seconds / working };
 }
@@ -147,20 +170,18 @@ static void add_fate(const struct row *finding, struct cost before, struct cost 
 	row_set_text(row, "quality", quality_name(QUALITY_ESTIMATED));
 }
 
-void fates_add(const struct result *before, const struct result *after, bool same_work,
+void fates_add(const struct result *earlier, const struct result *later, bool same_work,
 	       struct table *fates)
 {
-	const struct table *earlier = result_find_table(before, "findings");
-	const struct table *later = result_find_table(after, "findings");
-	const struct table *sides[] = { earlier, later };
+	struct side before = side_of(earlier), after = side_of(later);
+	size_t first = is_same(before.findings[0], after.findings[0]);
 
-	for (size_t side = 0; side < ARRAY_SIZE(sides); side++) {
-		for (size_t i = 0; i < min_of(table_length(sides[side]), MOST_FINDINGS); i++) {
-			const struct row *finding = table_row(sides[side], i);
+	for (size_t i = first; i < before.count + after.count; i++) {
+		const struct row *finding =
+			i < before.count ? before.findings[i] : after.findings[i - before.count];
 
-			if (side == 0 || !find_among(earlier, finding))
-				add_fate(finding, cost_in(before, finding), cost_in(after, finding),
-					 same_work, table_add_row(fates));
-		}
+		if ((find_in(&before, finding) ?: find_in(&after, finding)) == finding)
+			add_fate(finding, cost_in(&before, finding), cost_in(&after, finding),
+				 same_work, table_add_row(fates));
 	}
 }

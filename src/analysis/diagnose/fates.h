@@ -7,8 +7,8 @@
 const char *finding_title(const struct row *finding, struct result *result);
 
 /*
- * Adds a row to @fates for each finding of either side. With @same_work they
- * are judged by their seconds, and otherwise by their shares of the time.
+ * Adds a row to @fates for each finding of either side, but for a verdict that stays. With
+ * @same_work they are judged by their seconds, and otherwise by their shares of the time.
  */
-void fates_add(const struct result *before, const struct result *after, bool same_work,
+void fates_add(const struct result *earlier, const struct result *later, bool same_work,
 	       struct table *fates);

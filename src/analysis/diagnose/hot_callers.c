@@ -50,16 +50,19 @@ bool hot_choice_has(struct hot_choice choice, const struct hot_group *group)
 	return group->kind == GROUP_FUNCTION && group->hottest->module->name == choice.module->name;
 }
 
-/* The function of a recursion is not its own caller, nor is one part of a binary another's. */
-static bool is_inside(const struct hot_group *group, const struct frame *frame)
+/* A function is not its own caller, nor is one part of a binary or an activity another's. */
+static bool is_caller(const struct hot_group *group, const struct frame *frame)
 {
+	const struct hot_leaf *leaf = group->hottest;
+
+	if (!frame_may_be_own(frame) || engine_advice(frame->module->name))
+		return false;
 	if (group->kind == GROUP_FUNCTION)
-		return frame->module == group->hottest->module &&
-		       frame_function(frame) == group->hottest->function;
+		return frame_function(frame) != leaf->function;
 	if (group->kind == GROUP_BINARY)
-		return frame->module == group->hottest->module;
-	return frame_may_be_own(frame) &&
-	       activity_of(function_name(frame->module->binary, frame_function(frame)), NULL, NULL);
+		return frame->module != leaf->module;
+	return !activity_of(function_name(frame->module->binary, frame_function(frame)), NULL,
+			    NULL);
 }
 
 static int add_call(struct search *search, const struct hot_group *group,
@@ -67,14 +70,14 @@ static int add_call(struct search *search, const struct hot_group *group,
 {
 	size_t level = 1;
 
-	while (level < entry->depth && (!frame_may_be_own(&entry->frames[level]) ||
-					is_inside(group, &entry->frames[level])))
+	while (level < entry->depth && !is_caller(group, &entry->frames[level]))
 		level++;
 	if (level >= entry->depth)
 		return 0;
 
 	const struct frame *from = &entry->frames[level], *callee = from - 1;
-	bool names_callee = group->kind != GROUP_FUNCTION && !frame_in_kernel(callee);
+	bool names_callee = group->kind != GROUP_FUNCTION && !frame_in_kernel(callee) &&
+			    !module_is_generated(from->module);
 	uintptr_t key[] = { (uintptr_t)from->module, from->place };
 	int64_t index = intern_bytes(&search->call_keys, key, sizeof(key));
 

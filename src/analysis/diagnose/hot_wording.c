@@ -52,15 +52,19 @@ static const struct row *hottest_line(const char *symbol, const struct result *r
 	return NULL;
 }
 
-static struct words of_function(const char *symbol, const char *share, const struct row *line,
-				struct result *result)
+static struct words of_function(const struct hot_leaf *leaf, const char *share,
+				const struct row *line, struct result *result)
 {
+	const char *symbol = hot_leaf_name(leaf);
+
 	if (!line)
-		return (struct words){ result_printf(result, "%s has %s of the CPU samples.",
-						     symbol, share),
-				       "Make it do less, or call it less often. With debug "
-				       "information, tacho names "
-				       "the line." };
+		return (struct words){
+			result_printf(result, "%s has %s of the CPU samples.", symbol, share),
+			result_printf(result, "Make it do less, or call it less often.%s",
+				      module_is_generated(leaf->module) ?
+					      "" :
+					      " With debug information, tacho names the line.")
+		};
 
 	/* What the user wrote may have been inlined into a function that they never heard of. */
 	const char *inner = row_text(line, "function");
@@ -101,7 +105,7 @@ static const char *advise_on_binary(const struct hot_group *group, const struct 
 	const char *name = module_name(module), *engine = engine_advice(name);
 
 	if (engine)
-		return engine;
+		return caller ? "Do less there, or hand its loop to a compiled library." : engine;
 	if (!module || module_is_generated(module))
 		return "The notes say how to get the names of its functions.";
 	if (caller)
@@ -153,12 +157,17 @@ void hot_wording_add(const struct hot_groups *groups, const struct hot_group *gr
 	struct result *result = finding->owner;
 	const char *symbol = hot_leaf_name(group->hottest);
 	const struct row *line = symbol ? hottest_line(symbol, result) : NULL;
+	const struct row *caller = hot_finding_main_caller(finding);
 	struct figure share = figure_percent(weight_percent(group->weight, groups->total));
 	struct words words = group->kind == GROUP_FUNCTION ?
-				     of_function(symbol, share.text, line, result) :
-				     of_many(groups, group, share.text,
-					     hot_finding_main_caller(finding), result);
+				     of_function(group->hottest, share.text, line, result) :
+				     of_many(groups, group, share.text, caller, result);
 
+	if (group->kind == GROUP_FUNCTION && caller && function_is_runtime(symbol) &&
+	    (!line || row_flag(line, "system")))
+		words.advice = result_printf(
+			result, "Change %s. Call it less often, or give it less to do.",
+			place_of(caller, result));
 	row_set_text(finding, "summary", words.summary);
 	row_set_text(finding, "advice", words.advice);
 	if (line) {

@@ -164,7 +164,8 @@ static struct row *add_row(const struct hottest *hottest, struct table *table,
 
 	row_set_text(row, "event", hottest->event);
 	row_set_text(row, "dso", module_name(module));
-	row_set_flag(row, "system", module_is_system(module));
+	row_set_flag(row, "system",
+		     module_is_system(module) || (site->own && source_is_library(site->own->file)));
 	row_set_text(row, "symbol",
 		     site->function ? function_name(module->binary, site->function) : NULL);
 	row_set_text(row, "file", site->own ? site->own->file : NULL);

@@ -1,5 +1,7 @@
 #include "analysis/profile/own_code.h"
 
+#include <fnmatch.h>
+
 #include "base/text.h"
 
 bool module_is_generated(const struct module *module)
@@ -15,18 +17,11 @@ bool module_is_system(const struct module *module)
 	       (text_after(module->path, "/usr/lib") || text_after(module->path, "/lib"));
 }
 
-/* Code that is linked into the program, but is the language's own. */
-static bool is_runtime_function(const char *name)
+bool function_is_runtime(const char *name)
 {
-	static const char *const prefixes[] = {
-		"std::",       "<std::", "core::",   "<core::",	     "alloc::", "<alloc::",
-		"hashbrown::", "__",	 "pthread_", "operator new", "runtime."
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (text_after(name, prefixes[i]))
-			return true;
-	return false;
+	return fnmatch("@(?(<)@(std|core|alloc|hashbrown)::*|<@(str|[[]*)>::*|_start|__*|pthread_*|"
+		       "operator @(new|delete)*|runtime.*|Interpreter|StubRoutines*)",
+		       name, FNM_EXTMATCH) == 0;
 }
 
 static const char *name_of(const struct frame *frame)
@@ -41,7 +36,7 @@ bool frame_may_be_own(const struct frame *frame)
 	const struct function *function =
 		module_is_system(frame->module) ? NULL : frame_function(frame);
 
-	return function && function->linkage && !is_runtime_function(name_of(frame));
+	return function && function->linkage && !function_is_runtime(name_of(frame));
 }
 
 bool frame_own_place(const struct frame *frame, struct own_place *place)
@@ -53,7 +48,7 @@ bool frame_own_place(const struct frame *frame, struct own_place *place)
 	const struct source_frame *line = source_own_frame(frame_source(frame));
 	bool has_line = line && line->file && line->line;
 
-	if (has_line ? source_is_library(line->file) : !symbol || is_runtime_function(symbol))
+	if (has_line ? source_is_library(line->file) : !symbol || function_is_runtime(symbol))
 		return false;
 	place->symbol = has_line && line->function ? line->function : symbol;
 	place->file = has_line ? line->file : NULL;

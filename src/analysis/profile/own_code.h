@@ -20,6 +20,9 @@ bool module_is_generated(const struct module *module);
 /* The kernel, the distribution's libraries, and unknown code. */
 bool module_is_system(const struct module *module);
 
+/* Code that is linked into the program, but is its language's own. */
+bool function_is_runtime(const char *name);
+
 /* Whether it has a name, and is neither the system's nor its language's. It reads no lines. */
 bool frame_may_be_own(const struct frame *frame);
 

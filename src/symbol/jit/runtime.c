@@ -14,8 +14,8 @@ static const struct runtime runtimes[] = {
 	  "run java (17 or later) with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit "
 	  "-XX:+PreserveFramePointer; or, while it runs: jcmd PID Compiler.perfmap",
 	  { "libjvm.so" },
-	  .environment =
-		  "JAVA_TOOL_OPTIONS='-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit'" },
+	  .environment = "JAVA_TOOL_OPTIONS='-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit "
+			 "-XX:+PreserveFramePointer'" },
 	{ ".NET",
 	  "run it with DOTNET_PerfMapEnabled=1",
 	  { "libcoreclr.so" },

@@ -1,1 +1,1 @@
-unit_tests += ['analysis/time']
+unit_tests += ['analysis/causes', 'analysis/time']
