@@ -215,8 +215,9 @@ def test_deep_scopes_and_a_huge_source(capped, workdir):
     assert "deep.c:2" in said and "return 7" not in said
 
 
-@pytest.mark.parametrize("pattern", ["A." + "+" * 60, "A" + "(" * 40 + "." + "+)" * 40, "A.{999}{999}"],
-                         ids=["repeats", "groups", "counts"])
+@pytest.mark.parametrize("pattern", [
+    "A." + "+" * 60, "A" + "(" * 40 + "." + "+)" * 40, "A.{999}{999}",
+], ids=["repeats", "groups", "counts"])
 def test_a_pattern_in_a_map_file(capped, workdir, pattern):
     root = linux_tree(workdir / "linux")
     for path in root.rglob("mapfile.csv"):

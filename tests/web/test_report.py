@@ -236,7 +236,8 @@ def test_counters_over_time_are_charts(stored):
     page = stored("stat", counters=[
         {"event": "cycles", "time": time, "value": value, "quality": quality}
         for time, value, quality in [(1, 40, "measured"), (2, None, "not-counted"),
-                                     (3, 1500, "scaled")]])
+                                     (2.5, 1500, "scaled")]])
+    assert page.locator(".scale span").first().text_content() == "3,000"
     assert page.get_by_role("img", name="cycles").locator("path").get_attribute("d").count("M") == 2
     assert column(page, "Value") == ["40", "–", "1,500"]
     assert column(page, "Quality") == ["", "not-counted", "scaled"]

@@ -1,7 +1,7 @@
 // The cards: one for each panel that has been measured, and one for each reason why not.
 import { el, fill } from "../shared/dom.js";
 import { fixed, plain } from "../shared/figures.js";
-import { badge, hint, legend } from "../shared/widgets.js";
+import { badge, hint, legend, prose } from "../shared/widgets.js";
 import { Chart, MOST_LINES, lineColour } from "./chart.js";
 
 const NAMED = 3; // The highest rows of a heat map.
@@ -75,8 +75,8 @@ export function absences(panels) {
     const alike = panels.filter((panel) => panel.cause === cause);
 
     return el("article", { class: "card stack absent" },
-      el("h3", {}, cause), alike[0].remedy && hint(alike[0].remedy),
+      el("h3", {}, cause), alike[0].remedy && hint(prose(alike[0].remedy)),
       el("div", { class: "toolbar" }, alike.map(({ key, section, title }) => el(
-        "span", { class: "badge", id: key }, section === "Uncore" ? `Uncore ${title}` : title))));
+        "span", { class: "badge", id: key }, section === "Uncore" ? `${title} (uncore)` : title))));
   });
 }

@@ -73,7 +73,7 @@ export function scopeOf(row) {
  * @param {string} key
  */
 export function titleOf(key) {
-  const words = key.replace(/[_-]/g, " ")
+  const words = key.replace(/[_-]/g, " ").replace("topdown", "top-down")
     .replace(/\b(cpu|cpi|tlb|llc|numa|pmu|pid|tid|io|ip|dso|smt|id)(s?)\b/g,
       (_, word, plural) => word.toUpperCase() + plural);
 

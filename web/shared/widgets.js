@@ -93,3 +93,12 @@ export function searchBox(label, search) {
   box.addEventListener("input", () => search(box.value));
   return box;
 }
+
+/**
+ * Sentences, in which 'this' and `this` are commands.
+ * @param {string | null} text
+ */
+export function prose(text) {
+  return (text || "").split(/(?<=^|[\s(])('[^']+'|`[^`]+`)(?=$|[\s.,;:)])/)
+    .map((part, index) => (index % 2 ? el("code", {}, part.slice(1, -1)) : part));
+}

@@ -11,7 +11,8 @@ def tar(names, kind=tarfile.REGTYPE):
     with tarfile.open(fileobj=packed, mode="w") as archive:
         for name in names:
             entry = tarfile.TarInfo(name)
-            entry.type, entry.linkname, entry.size = kind, "../tables", 2 * (kind == tarfile.REGTYPE)
+            entry.type, entry.linkname = kind, "../tables"
+            entry.size = 2 * entry.isreg()
             archive.addfile(entry, io.BytesIO(b"[]"))
     return packed.getvalue()[:1024 * len(names)]
 

@@ -1,8 +1,8 @@
 // What a machine can measure, and how to get more.
 import { el } from "../../shared/dom.js";
-import { badge } from "../../shared/widgets.js";
+import { badge, prose } from "../../shared/widgets.js";
 import { rowsOf } from "../rows.js";
-import { labelled, prose } from "./findings.js";
+import { labelled } from "./findings.js";
 
 /** @type {Row} */
 const TONES = { ok: "good", limited: "warning", missing: "bad" };

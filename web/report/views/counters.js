@@ -1,6 +1,6 @@
 // Counters and the metrics made of them: in total, by place, or over time.
 import { el } from "../../shared/dom.js";
-import { ABSENT, percent, plain, short } from "../../shared/figures.js";
+import { ABSENT, percent, plain, seconds, short } from "../../shared/figures.js";
 import { table } from "../../shared/table.js";
 import { badge, hint, tile } from "../../shared/widgets.js";
 import { areaChart } from "../areas.js";
@@ -42,7 +42,7 @@ function caveats(row) {
 function drawTable(rows, more) {
   return table(rows, [
     { title: "Of", value: (row) => scopeOf(row) || null },
-    numberColumn("At", "time"),
+    numberColumn("At", "time", seconds),
     {
       title: rows[0].name ? "Metric" : "Event",
       kind: "name",
@@ -51,8 +51,9 @@ function drawTable(rows, more) {
     },
     numberColumn("Value", "value"),
     { title: "Unit", value: (row) => row.unit || null, cell: (row) => row.unit || "" },
-    ...more,
+    // Beside the value, where a narrow screen still shows it.
     qualityColumn,
+    ...more,
   ], 20);
 }
 
@@ -75,19 +76,34 @@ function drawMetrics(metrics) {
     inUnit(row.value, row.unit), [qualityBadge(row), " ", caveats(row), " ", row.reading])));
 }
 
+/**
+ * Intervals differ in length, so a count is drawn for each second. A metric is a ratio already.
+ * @param {string} name
+ * @param {Row[]} rows
+ */
+function drawChart(name, rows) {
+  const isCount = !rows[0].name;
+  const values = rows.map(({ value, time }, i) =>
+    (isCount && value != null ? value / (time - (i ? rows[i - 1].time : 0)) : value));
+
+  return el("div", {},
+    el("p", {}, name, isCount && " per second", " ",
+      qualityBadge(rows.find((row) => row.quality === "scaled") || {})),
+    areaChart({
+      name,
+      times: rows.map((row) => row.time),
+      series: [{ label: name, colour: "var(--series-1)", values }],
+      format: (value) => inUnit(value, rows[0].unit),
+    }));
+}
+
 /** @param {Row[]} rows of one place */
 function drawCharts(rows) {
   const all = [...groupBy(rows, nameOf)].filter(([, own]) => own.some((row) => row.value != null));
 
   return [
-    el("div", { class: "charts" }, all.slice(0, MOST_CHARTS).map(([name, own]) => el("div", {},
-      el("p", {}, name, " ", qualityBadge(own.find((row) => row.quality === "scaled") || {})),
-      areaChart({
-        name,
-        times: own.map((row) => row.time),
-        series: [{ label: name, colour: "var(--series-1)", values: own.map((row) => row.value) }],
-        format: (value) => inUnit(value, own[0].unit),
-      })))),
+    el("div", { class: "charts" },
+      all.slice(0, MOST_CHARTS).map(([name, own]) => drawChart(name, own))),
     all.length > MOST_CHARTS && hint(`The tables have the other ${all.length - MOST_CHARTS}.`),
   ];
 }

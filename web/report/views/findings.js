@@ -1,7 +1,7 @@
 // The verdict and the ranked findings, each with links to its evidence; and the notes.
 import { el } from "../../shared/dom.js";
 import { percent } from "../../shared/figures.js";
-import { bar, hint } from "../../shared/widgets.js";
+import { bar, hint, prose } from "../../shared/widgets.js";
 import { linkTo } from "../links.js";
 import { briefName } from "../names.js";
 import { groupBy, rowsOf, sourceLine, titleOf } from "../rows.js";
@@ -34,15 +34,6 @@ const EVIDENCE = new Map([
   ["numa-remote", [NUMA, CACHES]],
   ["numa-imbalance", [NUMA, CACHES]],
 ]);
-
-/**
- * Sentences, in which 'this' and `this` are commands.
- * @param {string | null} text
- */
-export function prose(text) {
-  return (text || "").split(/(?<=^|[\s(])('[^']+'|`[^`]+`)(?=$|[\s.,;:)])/)
-    .map((part, index) => (index % 2 ? el("code", {}, part.slice(1, -1)) : part));
-}
 
 /**
  * Those that have a text.

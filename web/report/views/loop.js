@@ -2,10 +2,9 @@
 import { el } from "../../shared/dom.js";
 import { percent, seconds } from "../../shared/figures.js";
 import { table } from "../../shared/table.js";
-import { badge, hint } from "../../shared/widgets.js";
+import { badge, hint, prose } from "../../shared/widgets.js";
 import { numberColumn, textColumn } from "../columns.js";
 import { rowsOf } from "../rows.js";
-import { prose } from "./findings.js";
 
 /** @param {string} word */
 function judged(word) {

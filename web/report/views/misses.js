@@ -28,7 +28,7 @@ function kindOf(row) {
 function drawTotal(total) {
   return tile(kindOf(total), percent(total.percent), total.samples == null ? "not measured" : [
     `${count(total.samples)} samples`,
-    total.mean_latency != null && `, ${count(total.mean_latency)} cycles each`,
+    total.mean_latency != null && [el("br"), `${count(total.mean_latency)} cycles each`],
   ]);
 }
 
@@ -45,6 +45,11 @@ function drawRanking(rows) {
     textColumn("Binary", "dso"),
     textColumn("Instruction", "ip"),
   ], 10);
+}
+
+/** @param {string} level */
+function nameOfLevel(level) {
+  return level.replace(/\b(l\d|lfb|dram|pmem|cxl|io)\b/, (word) => word.toUpperCase());
 }
 
 /** @type {View} */
@@ -94,7 +99,7 @@ export const latencyView = {
       bins.length > 0 && [drawHistogram(bins), hint("Sampled loads, by their latency in cycles.")],
       levels.length > 0 && table(levels, [
         textColumn("Access", "op"),
-        { title: "Served by", value: (row) => row.level || "(not reported)" },
+        { title: "Served by", value: (row) => nameOfLevel(row.level || "(not reported)") },
         samplesColumn,
         numberColumn("Cycles each", "mean_latency", count),
       ]),

@@ -20,6 +20,14 @@ function figure(key, number) {
 }
 
 /**
+ * Without the unit that its figure has.
+ * @param {string} key
+ */
+function labelOf(key) {
+  return titleOf(key.replace(/_seconds$/, "_time").replace(/_(percent|bytes)$/, ""));
+}
+
+/**
  * A table inside a row, which is drawn once it is opened.
  * @param {Row[]} rows
  */
@@ -47,7 +55,7 @@ function drawValue(key, value) {
 /** @param {Row} row */
 function plainList(row) {
   return el("dl", { class: "pairs" }, Object.entries(row).map(([key, value]) =>
-    [el("dt", {}, titleOf(key)), el("dd", {}, drawValue(key, value))]));
+    [el("dt", {}, labelOf(key)), el("dd", {}, drawValue(key, value))]));
 }
 
 /**
@@ -69,7 +77,7 @@ function plainTable(rows) {
   const keys = new Set(rows.flatMap(Object.keys));
 
   return table(rows, [...keys].map((key) => ({
-    title: titleOf(key),
+    title: labelOf(key),
     kind: kindOf(rows, key),
     value: (row) => row[key],
     cell: (row) => drawValue(key, row[key]),
