@@ -35,10 +35,15 @@ struct packet {
 	uint64_t payload;
 };
 
+static inline size_t payload_size(uint8_t header)
+{
+	return (size_t)1 << (header >> 4 & 3);
+}
+
 /* Reading a whole word and cutting it saves a branch that no CPU can predict. */
 static inline uint64_t read_payload(struct cursor *c, uint8_t header)
 {
-	size_t size = (size_t)1 << (header >> 4 & 3);
+	size_t size = payload_size(header);
 	struct cursor ahead = *c;
 
 	if (cursor_left(c) < sizeof(uint64_t))
@@ -138,6 +143,38 @@ static inline void take_packet(struct spe_operation *operation, const struct pac
 	}
 }
 
+/* With a constant @header, this folds into a load and a store. */
+static inline void take_known(struct cursor *c, struct spe_operation *operation, uint8_t header)
+{
+	c->at++;
+	take_packet(operation, &(struct packet){ packet_types[header], header & 7U,
+						 cursor_unsigned(c, payload_size(header)) });
+}
+
+/* clang-format off */
+#define KNOWN(header) case header: take_known(c, operation, header); break
+
+/* A shortcut through the usual packets between the PC and the end, in any order. */
+static inline void take_usual_packets(struct cursor *c, struct spe_operation *operation)
+{
+	while (cursor_left(c) > sizeof(uint64_t)) {
+		switch (c->data[c->at]) {
+		KNOWN(0x43); KNOWN(0x53);
+		KNOWN(0x48); KNOWN(0x49); KNOWN(0x4a);
+		KNOWN(0x52); KNOWN(0x62);
+		KNOWN(0x64); KNOWN(0x65);
+		KNOWN(0x98); KNOWN(0x99); KNOWN(0x9a);
+		KNOWN(0xb1); KNOWN(0xb2); KNOWN(0xb3);
+		case 0x00:
+			c->at++;
+			break;
+		default:
+			return;
+		}
+	}
+}
+/* clang-format on */
+
 static inline bool read_operation(struct cursor *c, struct spe_operation *operation,
 				  uint64_t *damaged)
 {
@@ -156,6 +193,8 @@ static inline bool read_operation(struct cursor *c, struct spe_operation *operat
 		}
 		spoilt |= packet.type == PACKET_UNDEFINED || c->failure;
 		take_packet(operation, &packet);
+		if (is_pc)
+			take_usual_packets(c, operation);
 		if (packet.type != PACKET_END && packet.type != PACKET_TIMESTAMP)
 			continue;
 		if (!spoilt && (operation->fields & SPE_PC))
@@ -168,7 +207,8 @@ static inline bool read_operation(struct cursor *c, struct spe_operation *operat
 	return false;
 }
 
-bool spe_next_operation(struct cursor *c, struct spe_operation *operation, uint64_t *damaged)
+__attribute__((flatten)) bool spe_next_operation(struct cursor *c, struct spe_operation *operation,
+						 uint64_t *damaged)
 {
 	struct cursor copy = *c; /* which the compiler can keep in registers */
 	bool found = read_operation(&copy, operation, damaged);
