@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "base/macros.h"
 
-/* More than the longest record, and small enough to stay in the cache. */
-#define READ_SIZE ((size_t)128 << 10)
+/* Small enough to leave the cache to the tables that the records go into. */
+#define READ_SIZE ((size_t)32 << 10)
 
 int window_open(struct window *window, const char *path)
 {

@@ -1,5 +1,7 @@
 #include "symbol/kernel/kallsyms.h"
 
+#include <stdio_ext.h>
+
 #include "base/file.h"
 #include "base/text.h"
 #include "host/files.h"
@@ -8,6 +10,11 @@
 
 #define LONGEST_LINE 4096 /* the kernel allows a name 512 bytes */
 #define READ_BUFFER_SIZE (64 << 10)
+
+/* Reserved at once, since growing an array interrupts the thread that reads the samples. */
+#define USUAL_SYMBOLS (256 << 10)
+#define USUAL_TEXTS_SIZE ((size_t)8 << 20)
+
 #define END_OF_CODE "_etext"
 
 struct line {
@@ -34,12 +41,26 @@ static char *take_word(char **rest)
 	return *word ? word : NULL;
 }
 
+/* strtoull() would take as long as all the rest of the reading. Other spellings are left to it. */
+static uint64_t take_address(char *text, char **rest)
+{
+	uint64_t address = 0;
+	size_t digits = strspn(text, "0123456789abcdef");
+
+	if (digits != 2 * sizeof(address) || text[digits] != ' ')
+		return strtoull(text, rest, 16);
+	for (size_t i = 0; i < digits; i++)
+		address = address << 4 | (uint64_t)((text[i] & 15) + 9 * (text[i] >> 6));
+	*rest = text + digits;
+	return address;
+}
+
 /* Cuts @text into pieces. */
 static bool parse_line(char *text, struct line *line)
 {
 	char *rest;
 
-	line->address = strtoull(text, &rest, 16);
+	line->address = take_address(text, &rest);
 
 	const char *type = rest == text ? NULL : take_word(&rest);
 
@@ -205,12 +226,15 @@ void kallsyms_read(struct binary *kernel, int fd)
 		return;
 	}
 	list->buffer = malloc(READ_BUFFER_SIZE);
-	list->unread = list->buffer ? fdopen(fd, "r") : NULL;
+	if (list->buffer && vec_reserve(&list->symbols, USUAL_SYMBOLS) == 0 &&
+	    vec_reserve(&list->texts, USUAL_TEXTS_SIZE) == 0)
+		list->unread = fdopen(fd, "r");
 	if (!list->unread) {
 		give_up(kernel, TROUBLE_UNREADABLE, -ENOMEM);
 		return;
 	}
 	take_fd(&owned);
+	__fsetlocking(list->unread, FSETLOCKING_BYCALLER);
 	setvbuf(list->unread, list->buffer, _IOFBF, READ_BUFFER_SIZE);
 	read_on(kernel);
 }
