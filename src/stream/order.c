@@ -1,6 +1,7 @@
 #include "stream/order.h"
 
 #include "base/error.h"
+#include "stream/shape.h"
 
 /* What is held before each record's bytes. */
 struct prefix {
@@ -79,8 +80,8 @@ static int release_earliest(struct order *order, struct record *record,
 	else
 		*run = order->runs.at[--order->runs.len];
 	sift_down(order, 0);
-	record_decode_next(order->recording, prefix->event, (struct span){ bytes, header.size },
-			   record);
+	shape_decode(&order->shape, order->recording, prefix->event,
+		     (struct span){ bytes, header.size }, record);
 	return sink->take(sink->context, record, err);
 }
 

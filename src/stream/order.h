@@ -23,6 +23,7 @@ struct order {
 	const struct recording *recording;
 	struct VEC_OF(uint8_t) held; /* for each record its time and event, then its bytes */
 	struct VEC_OF(struct order_run) runs;
+	struct sample_shape shape;
 	size_t round_size;
 	uint64_t last_time;
 	uint64_t latest_time;

@@ -9,6 +9,7 @@
 #include "stream/header.h"
 #include "stream/losses.h"
 #include "stream/order.h"
+#include "stream/shape.h"
 #include "stream/spe/trace.h"
 #include "stream/unpack.h"
 
@@ -25,9 +26,11 @@ struct reader {
 	struct losses losses;
 	uint64_t skipped_trace; /* bytes */
 	struct unpacker unpacker;
+	struct sample_shape shape;
 	struct order order;
 	const struct record_sink *sink;
-	bool passes_spe, has_spe;
+	const struct record_sink *spe_sink; /* or NULL */
+	bool has_spe;
 };
 
 static int end_at_damage(struct reader *reader, const char *why)
@@ -44,7 +47,7 @@ static struct span no_record(struct reader *reader, const char *why)
 }
 
 /* The next record. It is empty at the end, with any damage noted. */
-static inline struct span peek_record(struct reader *reader)
+static inline __attribute__((always_inline)) struct span peek_record(struct reader *reader)
 {
 	const struct layout *layout = &reader->layout;
 	struct window *window = &reader->window;
@@ -92,9 +95,13 @@ static int give_trace(struct reader *reader, const struct record *record, struct
 {
 	struct cursor c = body_of(reader, record->encoded);
 
-	if (record->type == FILE_RECORD_TRACE_INFO)
-		reader->has_spe = cursor_u32(&c) == TRACE_KIND_SPE;
-	return reader->passes_spe ? reader->sink->take(reader->sink->context, record, err) : 0;
+	if (!reader->spe_sink)
+		return 0;
+	if (record->type == FILE_RECORD_TRACE_INFO && cursor_u32(&c) == TRACE_KIND_SPE) {
+		reader->has_spe = true;
+		reader->sink = reader->spe_sink;
+	}
+	return reader->spe_sink->take(reader->spe_sink->context, record, err);
 }
 
 static int take_decoded(struct reader *reader, struct span encoded, struct tacho_error *err)
@@ -123,7 +130,8 @@ static inline int take_plain(struct reader *reader, struct span encoded, struct 
 	uint32_t event;
 	uint64_t time;
 
-	if (!record_peek_sample(&reader->recording, encoded, &event, &time))
+	if (type_of(encoded) != PERF_RECORD_SAMPLE ||
+	    !shape_peek(&reader->shape, &reader->recording, encoded, &event, &time))
 		return take_decoded(reader, encoded, err);
 	reader->losses.samples++;
 	return order_add_encoded(&reader->order, encoded, event, time, reader->sink, err);
@@ -162,7 +170,7 @@ static int take_with_payload(struct reader *reader, struct span encoded, uint64_
 	if (c.failure || payload > reader->layout.end - reader->at - *size)
 		return end_at_damage(reader, "a trace has an impossible size");
 
-	bool wanted = !is_trace || (reader->passes_spe && reader->has_spe);
+	bool wanted = !is_trace || reader->has_spe;
 
 	if (wanted && payload > (is_trace ? TRACE_LIMIT : HEADER_PART_LIMIT))
 		return end_at_damage(reader, is_trace ? "a piece of trace is larger than 1 GiB" :
@@ -272,9 +280,9 @@ struct recording *reader_recording(struct reader *reader)
 	return &reader->recording;
 }
 
-void reader_pass_spe(struct reader *reader)
+void reader_pass_spe(struct reader *reader, const struct record_sink *sink)
 {
-	reader->passes_spe = true;
+	reader->spe_sink = sink;
 }
 
 int reader_run(struct reader *reader, const struct record_sink *sink, struct tacho_error *err)
@@ -288,7 +296,7 @@ int reader_run(struct reader *reader, const struct record_sink *sink, struct tac
 	if (status == 0 && !reader->ended && unpack_incomplete(&reader->unpacker))
 		end_at_damage(reader, "the last compressed record is incomplete");
 	if (status == 0)
-		status = order_flush(&reader->order, sink, err);
+		status = order_flush(&reader->order, reader->sink, err);
 	order_free(&reader->order);
 	return explain(reader, status, err);
 }
@@ -369,9 +377,9 @@ int reader_play(struct reader *reader, struct record_sink sink, struct result *r
 	auto_call(spe_trace_free) struct spe_trace trace = { &reader->recording, sink };
 	struct record_sink decoder = spe_trace_sink(&trace);
 
-	reader_pass_spe(reader);
+	reader_pass_spe(reader, &decoder);
 
-	int status = reader_run(reader, &decoder, err) ?: spe_trace_flush(&trace, err);
+	int status = reader_run(reader, &sink, err) ?: spe_trace_flush(&trace, err);
 
 	reader->losses.samples += trace.operations;
 	if (result) {

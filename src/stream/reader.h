@@ -16,10 +16,11 @@ DEFINE_RELEASE(struct reader, reader_free)
 struct recording *reader_recording(struct reader *reader);
 
 /*
- * Has the sink also take an SPE trace: the records FILE_RECORD_TRACE_INFO, FILE_RECORD_TRACE and
- * FILE_RECORD_TIME_SCALE, as they come in the file. Other traces are always skipped.
+ * Gives @sink an SPE trace: the records FILE_RECORD_TRACE_INFO, FILE_RECORD_TRACE and
+ * FILE_RECORD_TIME_SCALE, as they come in the file. Once there is one, it takes all other records
+ * too, in place of the sink of reader_run(). Other traces are always skipped.
  */
-void reader_pass_spe(struct reader *reader);
+void reader_pass_spe(struct reader *reader, const struct record_sink *sink);
 
 /* Gives @sink the records in order of time. Damage is no failure: they end where it starts. */
 int reader_run(struct reader *reader, const struct record_sink *sink, struct tacho_error *err);

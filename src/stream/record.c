@@ -15,20 +15,15 @@
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |             \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
-#define BEFORE_TIME (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
 #define SHORT_FIELDS (TRAILER_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD)
 
-/* The bytes of one word for each bit. They are few, and on x86 a popcount is a library call. */
+/* The bytes of one word for each bit. */
 static size_t words_of(uint64_t bits)
 {
-	size_t size = 0;
-
-	for (; bits; bits &= bits - 1)
-		size += WORD;
-	return size;
+	return (size_t)__builtin_popcountll(bits) * WORD;
 }
 
-static inline void skip_array(struct cursor *c, uint64_t count, size_t element_size)
+static void skip_array(struct cursor *c, uint64_t count, size_t element_size)
 {
 	if (count > cursor_left(c) / element_size)
 		cursor_fail(c, "an array is longer than its record");
@@ -45,7 +40,7 @@ static void skip_counts(struct cursor *c, const struct perf_event_attr *attr)
 	skip_array(c, members, WORD + words_of(format & (PERF_FORMAT_ID | READ_FORMAT_LOST)));
 }
 
-static inline void skip_call_chain(struct cursor *c, const struct perf_event_attr *attr)
+static void skip_call_chain(struct cursor *c, const struct perf_event_attr *attr)
 {
 	skip_array(c, cursor_u64(c), WORD);
 }
@@ -126,44 +121,36 @@ static const struct field_layout sample_layout[] = {
 	{ PERF_SAMPLE_DATA_PAGE_SIZE, AT(sample.data_page_size) },
 	{ PERF_SAMPLE_CODE_PAGE_SIZE, AT(sample.code_page_size) },
 	{ PERF_SAMPLE_AUX, AT(sample.aux), skip_aux },
+	{ 0 },
 };
 
 static const struct field_layout trailer_layout[] = {
-	{ PERF_SAMPLE_TID, AT(task) }, { PERF_SAMPLE_TIME, AT(time) },
-	{ PERF_SAMPLE_ID, AT(id) },    { PERF_SAMPLE_STREAM_ID, AT(stream_id) },
-	{ PERF_SAMPLE_CPU, AT(cpu) },  { PERF_SAMPLE_IDENTIFIER, AT(id) },
+	{ PERF_SAMPLE_TID, AT(task) },
+	{ PERF_SAMPLE_TIME, AT(time) },
+	{ PERF_SAMPLE_ID, AT(id) },
+	{ PERF_SAMPLE_STREAM_ID, AT(stream_id) },
+	{ PERF_SAMPLE_CPU, AT(cpu) },
+	{ PERF_SAMPLE_IDENTIFIER, AT(id) },
+	{ 0 },
 };
 
-static inline void decode_field(const struct field_layout *field,
-				const struct perf_event_attr *attr, struct cursor *c,
-				struct record *record)
+static void decode_fields(const struct field_layout *field, const struct perf_event_attr *attr,
+			  struct cursor *c, struct record *record)
 {
-	char *to = (char *)record + field->offset;
-	size_t start = c->at;
-
-	if (field->skip) {
-		field->skip(c, attr);
-		*(struct span *)to = (struct span){ c->data + start, c->at - start };
-	} else {
-		memcpy(to, &(uint64_t){ cursor_u64(c) }, WORD);
-	}
-}
-
-/* Unrolled, so that a layout turns into straight code. */
-static inline __attribute__((always_inline)) void
-decode_fields(const struct field_layout *layout, size_t count, const struct perf_event_attr *attr,
-	      struct cursor *c, struct record *record)
-{
-	uint64_t left = record->fields;
-
-#pragma GCC unroll 32
-	for (size_t i = 0; i < count; i++) {
-		if (!(left & layout[i].bits))
+	for (uint64_t left = record->fields; left && field->bits; left &= ~field++->bits) {
+		if (!(left & field->bits))
 			continue;
-		decode_field(&layout[i], attr, c, record);
-		left &= ~layout[i].bits;
-		if (!left)
-			break;
+
+		char *to = (char *)record + field->offset;
+		size_t start = c->at;
+
+		if (field->skip) {
+			field->skip(c, attr);
+			memcpy(to, &(struct span){ c->data + start, c->at - start },
+			       sizeof(struct span));
+		} else {
+			memcpy(to, &(uint64_t){ cursor_u64(c) }, WORD);
+		}
 	}
 	record->cpu &= UINT32_MAX;
 }
@@ -222,8 +209,8 @@ static uint64_t peek_id(const struct perf_event_attr *attr, struct cursor c, boo
 }
 
 /* False if the record names an event that the recording lacks. */
-static inline bool find_event(const struct recording *recording, const struct cursor *c,
-			      bool is_sample, uint32_t *event)
+static bool find_event(const struct recording *recording, const struct cursor *c, bool is_sample,
+		       uint32_t *event)
 {
 	if (recording->events.len == 1)
 		return true;
@@ -242,7 +229,7 @@ static void decode_sample(const struct perf_event_attr *attr, struct cursor *c,
 	record->kind = RECORD_SAMPLE;
 	record->fields = attr->sample_type;
 	record->sample.period = attr->freq ? 1 : attr->sample_period;
-	decode_fields(sample_layout, ARRAY_SIZE(sample_layout), attr, c, record);
+	decode_fields(sample_layout, attr, c, record);
 }
 
 /* Decodes the trailer and cuts it off. */
@@ -259,7 +246,7 @@ static void decode_trailer(const struct perf_event_attr *attr, struct cursor *c,
 		struct cursor trailer = cursor_over(c->data + c->size, size, 0);
 
 		record->fields = attr->sample_type & TRAILER_FIELDS;
-		decode_fields(trailer_layout, ARRAY_SIZE(trailer_layout), attr, &trailer, record);
+		decode_fields(trailer_layout, attr, &trailer, record);
 	}
 }
 
@@ -344,14 +331,9 @@ static void decode_body(uint32_t type, struct cursor *c, struct record *record)
 	}
 }
 
-static void clear(struct record *record)
+static void decode_header(struct cursor *c, struct record *record)
 {
-	*record = (struct record){ .task = { -1, -1 } };
-}
-
-static inline void decode_header(struct cursor *c, struct record *record)
-{
-	record->encoded = (struct span){ c->data, c->size };
+	*record = (struct record){ .task = { -1, -1 }, .encoded = { c->data, c->size } };
 	record->type = cursor_u32(c);
 	record->misc = cursor_u16(c);
 	cursor_take(c, sizeof(uint16_t));
@@ -370,7 +352,6 @@ static int decode_rest(const struct perf_event_attr *attr, struct cursor *c, str
 
 int record_decode(const struct recording *recording, struct cursor *c, struct record *record)
 {
-	clear(record);
 	decode_header(c, record);
 
 	bool is_sample = record->type == PERF_RECORD_SAMPLE;
@@ -381,54 +362,35 @@ int record_decode(const struct recording *recording, struct cursor *c, struct re
 	return decode_rest(&recording->events.at[record->event].attr, c, record);
 }
 
-bool record_peek_sample(const struct recording *recording, struct span encoded, uint32_t *event,
-			uint64_t *time)
+void record_decode_as(const struct recording *recording, uint32_t event, struct span encoded,
+		      struct record *record)
 {
 	struct cursor c = cursor_over(encoded.bytes, encoded.size, 0);
 
-	*event = 0;
-	if (cursor_u32(&c) != PERF_RECORD_SAMPLE || !cursor_take(&c, sizeof(uint32_t)) ||
-	    !find_event(recording, &c, true, event))
-		return false;
+	decode_header(&c, record);
+	record->event = event;
+	decode_rest(&recording->events.at[event].attr, &c, record);
+}
 
-	const struct perf_event_attr *attr = &recording->events.at[*event].attr;
-	uint64_t fields = attr->sample_type;
+struct sample_shape sample_shape_of(uint64_t fields)
+{
+	struct sample_shape shape = { fields };
 
 	if (fields & ~(SHORT_FIELDS | PERF_SAMPLE_CALLCHAIN) || !(fields & PERF_SAMPLE_TIME))
-		return false;
-	cursor_take(&c, words_of(fields & BEFORE_TIME));
-	*time = cursor_u64(&c);
-	cursor_take(&c, words_of(fields & SHORT_FIELDS & ~(BEFORE_TIME | PERF_SAMPLE_TIME)));
-	if (fields & PERF_SAMPLE_CALLCHAIN)
-		skip_call_chain(&c, attr);
-	return !c.failure && record_time_known(*time);
-}
-
-static __attribute__((noinline)) void decode_anew(const struct perf_event_attr *attr,
-						  struct span encoded, struct record *record)
-{
-	struct cursor c = cursor_over(encoded.bytes, encoded.size, 0);
-
-	clear(record);
-	decode_header(&c, record);
-	decode_rest(attr, &c, record);
-}
-
-/* Flattened, so that the cursor stays in registers. */
-__attribute__((flatten)) void record_decode_next(const struct recording *recording, uint32_t event,
-						 struct span encoded, struct record *record)
-{
-	const struct perf_event_attr *attr = &recording->events.at[event].attr;
-	struct cursor c = cursor_over(encoded.bytes, encoded.size, 0);
-
-	/* Samples of one event overwrite the same fields, and clearing takes longer than that. */
-	if (record->kind == RECORD_SAMPLE && record->event == event) {
-		decode_header(&c, record);
-		if (record->type == PERF_RECORD_SAMPLE) {
-			decode_sample(attr, &c, record);
-			return;
-		}
+		return shape;
+	for (const struct field_layout *field = sample_layout; !field->skip; field++) {
+		if (field->bits == PERF_SAMPLE_TIME)
+			shape.time_word = shape.words;
+		if (field->bits & fields)
+			shape.places[shape.words++] = (uint16_t)field->offset;
 	}
-	decode_anew(attr, encoded, record);
-	record->event = event;
+	return shape;
+}
+
+bool record_sample_event(const struct recording *recording, struct span encoded, uint32_t *event)
+{
+	struct cursor c = cursor_over(encoded.bytes, encoded.size, 0);
+
+	cursor_take(&c, sizeof(struct perf_event_header));
+	return find_event(recording, &c, true, event);
 }

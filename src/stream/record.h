@@ -104,19 +104,22 @@ static inline bool record_in_kernel(const struct record *record)
  */
 int record_decode(const struct recording *recording, struct cursor *c, struct record *record);
 
-/*
- * Finds only the event and the time of a record, which is quicker. False unless it is a whole
- * sample with a time, and has no field of varying size but a call chain.
- */
-bool record_peek_sample(const struct recording *recording, struct span encoded, uint32_t *event,
-			uint64_t *time);
+/* Like record_decode(), for a record that is known to be whole and of @event. */
+void record_decode_as(const struct recording *recording, uint32_t event, struct span encoded,
+		      struct record *record);
 
-/*
- * Like record_decode(), for a record that is known to be whole and of @event. @record must be all
- * zeroes, or as the last call left it.
- */
-void record_decode_next(const struct recording *recording, uint32_t event, struct span encoded,
-			struct record *record);
+/* Where the fields of samples lie if all are words, but for a call chain at the end. */
+struct sample_shape {
+	uint64_t fields;    /* that it was worked out for */
+	size_t words;	    /* 0 if such samples have other fields, or no time */
+	size_t time_word;   /* which of them */
+	uint16_t places[9]; /* of each in struct record */
+};
+
+struct sample_shape sample_shape_of(uint64_t fields);
+
+/* False if the sample names an event that the recording lacks. */
+bool record_sample_event(const struct recording *recording, struct span encoded, uint32_t *event);
 
 /* One counter of a sample that carries the counts of its group. */
 struct record_count {

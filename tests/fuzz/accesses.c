@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	auto_memory struct memory *memory = memory_new(reader_recording(reader), &options);
 	struct record_sink sink = memory_sink(memory);
 
-	reader_pass_spe(reader);
+	reader_pass_spe(reader, &sink);
 	if (reader_run(reader, &sink, &err) < 0)
 		return 0;
 	if (memory_report(memory, result, &err) < 0)

@@ -31,7 +31,9 @@ static int64_t find_origin(struct profile *profile, const struct sample *sample)
 {
 	const struct record *record = sample->record;
 	const struct origin *last = &profile->last_origin;
-	const char *wait = sample_wait(sample, profile_event_name(profile, sample->event));
+	const char *wait = record->sample.raw.size ?
+				   sample_wait(sample, profile_event_name(profile, sample->event)) :
+				   NULL;
 	const struct thread *thread = counted_thread(profile, sample->thread);
 	bool by_cpu = profile->key_bits & KEY_BIT(PROFILE_CPU) && record->fields & PERF_SAMPLE_CPU;
 	int32_t cpu = by_cpu ? (int32_t)record->cpu : -1;
@@ -109,7 +111,8 @@ static int take_sample(void *context, const struct sample *sample)
 	const struct filter *filter = profile->options.filter;
 	struct weight weight = { 1, sample->period };
 
-	if (!filter_passes_moment(filter, sample->record) ||
+	if (((filter->times.len || filter->cpus.len) &&
+	     !filter_passes_moment(filter, sample->record)) ||
 	    (filter->events.items.len &&
 	     !filter_passes_event(filter, profile_event_name(profile, sample->event))))
 		return 0;

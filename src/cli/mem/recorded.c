@@ -16,7 +16,7 @@ static int analyse(struct playback *playback, struct memory_options options, str
 
 	struct record_sink sink = memory_sink(memory);
 
-	reader_pass_spe(playback->reader);
+	reader_pass_spe(playback->reader, &sink);
 
 	int status = reader_run(playback->reader, &sink, err);
 
