@@ -8,5 +8,5 @@
 /* Fails unless @before, which was read from @path, is a diagnosis. */
 int baseline_check(const struct result *before, const char *path, struct tacho_error *err);
 
-/* Fills @after's "baseline" object; docs/diagnose.md lists its keys. */
-void baseline_compare(const struct result *before, const char *path, struct result *after);
+/* Fills @result's "baseline" object; docs/baseline.md lists its keys. */
+void baseline_compare(const struct result *earlier, const char *path, struct result *result);

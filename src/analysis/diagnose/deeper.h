@@ -10,4 +10,4 @@ bool deeper_wants_pipeline(const struct result *diagnosis);
 void deeper_take_pipeline(struct result *diagnosis, const struct result *topdown);
 
 /* Fills "deeper": a "question" and its "command". @target is the arguments that choose it. */
-void deeper_add_commands(struct result *diagnosis, const char *target, bool was_deep);
+void deeper_add_commands(struct result *result, const char *target, bool was_deep);

@@ -8,6 +8,7 @@
 /* Costs are estimates, so one has changed only if it is this many times the other. */
 #define CLEAR_RATIO 1.3
 #define CLEAR_SECONDS 0.01
+#define GONE_RATIO 3
 
 /* A stored result may claim any number. */
 #define MOST_FINDINGS ((size_t)64)
@@ -146,9 +147,9 @@ static const char *status_of(struct cost before, struct cost after, bool same_wo
 	bool clear = fmax(was, is) > CLEAR_RATIO * fmin(was, is) &&
 		     (!same_work || fabs(is - was) > CLEAR_SECONDS);
 
-	if (!after.found && (isnan(is) || (clear && is < was)))
+	if (!after.found && (isnan(is) || (clear && GONE_RATIO * is < was)))
 		return "gone";
-	if (!before.found && (isnan(was) || (clear && is > was)))
+	if (!before.found && (isnan(was) || (clear && is > GONE_RATIO * was)))
 		return "new";
 	if (!clear)
 		return "same";

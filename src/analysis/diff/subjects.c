@@ -17,7 +17,6 @@ static const struct subject known[] = {
 	{ "topdown", SUBJECT_LEVEL, false, "percent", "%", { "pmu", "node" } },
 	{ "time", SUBJECT_AMOUNT, false, "seconds", "s", { "state" } },
 	{ "findings", SUBJECT_AMOUNT, false, "percent", "%", { "kind", "symbol" } },
-	{ "areas", SUBJECT_LEVEL, false, "percent", "%", { "name" } },
 	{ "misses", SUBJECT_RANKING, false, "samples", "", { "kind", "symbol" } },
 	{ "sharing", SUBJECT_RANKING, false, "samples", "", { "kind", "object" } },
 	{ "numa_matrix", SUBJECT_RANKING, false, "samples", "", { "cpu_node", "memory_node" } },
@@ -26,7 +25,7 @@ static const struct subject known[] = {
 /* Their rows belong to one run alone, or repeat another table. */
 static const char *const skipped[] = { "notes",	   "call_trees", "callers", "callees",
 				       "branches", "threads",	 "runs",    "timeline",
-				       "changes",  "code",	 "deeper" };
+				       "changes",  "code",	 "deeper",  "areas" };
 
 /* Any other table is named by its first two texts, and compared by the first of these. */
 static const struct subject guessed[] = {
