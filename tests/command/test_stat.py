@@ -324,3 +324,11 @@ def test_a_statically_linked_command_loads_few_libraries(tacho):
     if "dw" in needed:
         pytest.skip("it was built without static libraries")
     assert needed <= {"c", "m", "ld", "Zydis", "asan", "ubsan"}
+
+
+def test_a_note_calls_an_estimate_from_procfs_that(nobody, unprivileged_perf_events):
+    result = nobody.json("stat", "-e", "cpu-migrations", "sh", "-c", "sleep 0.1; :")
+    summaries = " ".join(note["summary"] for note in result["notes"])
+    estimated = result["counters"][0]["quality"] == "estimated"
+    assert ("Estimated from the kernel's accounts: cpu-migrations" in summaries) == estimated
+    assert "some cores or threads" not in summaries

@@ -8,6 +8,7 @@ enum loss {
 	LOSS_ALL,
 	LOSS_KERNEL,
 	LOSS_PLACES,
+	LOSS_EVENT,  /* an account of the kernel's stands in, and lacks some threads */
 	LOSS_OTHERS, /* it also holds the work of others */
 	LOSS_MAYBE_ALL,
 	LOSSES
@@ -17,6 +18,7 @@ static const char *const loss_labels[] = {
 	[LOSS_ALL] = "Not counted",
 	[LOSS_KERNEL] = "Counted in user space only",
 	[LOSS_PLACES] = "Counted on some cores or threads only",
+	[LOSS_EVENT] = "Estimated from the kernel's accounts",
 	[LOSS_OTHERS] = "Counted for the whole machine",
 	[LOSS_MAYBE_ALL] = "Read 0, and may not have been counted",
 };
@@ -82,6 +84,8 @@ static enum loss loss_of(const struct count *count)
 {
 	if (!value_present(count->value))
 		return LOSS_ALL;
+	if (count->source)
+		return LOSS_EVENT;
 	return count->user_only ? LOSS_KERNEL : LOSS_PLACES;
 }
 
