@@ -123,6 +123,15 @@ bool playback_filters_samples(const struct playback_options *options)
 	       options->tids.len;
 }
 
+int playback_refuse_word(const char *word)
+{
+	struct tacho_error err;
+
+	error_describe(&err, EINVAL, "unexpected argument '%s'", word);
+	error_remedy(&err, "name the recording with -i");
+	return fail_usage(&err);
+}
+
 int playback_refuse_result(const struct playback *playback)
 {
 	struct tacho_error err;

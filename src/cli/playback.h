@@ -42,6 +42,9 @@ bool playback_filters_samples(const struct playback_options *options);
 /* Says that a stored result has been summed up already, and gives the exit status. */
 int playback_refuse_result(const struct playback *playback);
 
+/* The same for a word after the options, which is likely to be a recording. */
+int playback_refuse_word(const char *word);
+
 /* Refuses an output, which may be NULL, that would overwrite the input. */
 int playback_check_output(const struct playback *playback, const char *path,
 			  struct tacho_error *err);

@@ -38,6 +38,9 @@ const struct command *commands_find(const struct command *const *list, const cha
 	struct nearest nearest = { .typed = word };
 	char parent[32], see_also[80];
 
+	/* Empty, or the word before @word and a space. */
+	snprintf(parent, sizeof(parent), "%.*s", (int)(command_word(list[0]) - list[0]->name),
+		 list[0]->name);
 	for (const struct command *const *command = list; *command; command++) {
 		if (text_equal(word, command_word(*command)))
 			return *command;
@@ -47,9 +50,6 @@ const struct command *commands_find(const struct command *const *list, const cha
 		nearest_offer(&nearest, "--help");
 		nearest_offer(&nearest, "--version");
 	}
-	/* Empty, or the word before @word and a space. */
-	snprintf(parent, sizeof(parent), "%.*s", (int)(command_word(list[0]) - list[0]->name),
-		 list[0]->name);
 	snprintf(see_also, sizeof(see_also), "'tacho %s--help' lists the commands", parent);
 	error_describe(err, EINVAL, "unknown %s '%s%s'", word[0] == '-' ? "option" : "command",
 		       parent, word);

@@ -128,11 +128,8 @@ static int run(void *parsed, char **words)
 	auto_output struct output output = { 0 };
 	struct tacho_error err;
 
-	if (*words) {
-		error_describe(&err, EINVAL, "unexpected argument '%s'", *words);
-		error_remedy(&err, "name the recording with -i");
-		return fail_usage(&err);
-	}
+	if (*words)
+		return playback_refuse_word(*words);
 	if (playback_prepare(&playback, &arguments->playback, &err) < 0)
 		return fail_usage(&err);
 	if (output_open(&output, &arguments->summary, false, &err) < 0 ||

@@ -263,11 +263,8 @@ static int run_report(void *context, char **words)
 	/* As in perf, the argument of -g may also be a word of its own. */
 	if (*words && option_calls(&arguments->calls, *words, NULL) == 0)
 		return run_report(context, words + 1);
-	if (*words) {
-		error_describe(&err, EINVAL, "unexpected argument '%s'", *words);
-		error_remedy(&err, "name the recording with -i");
-		return fail_usage(&err);
-	}
+	if (*words)
+		return playback_refuse_word(*words);
 	if (playback_prepare(&playback, &arguments->playback, &err) < 0)
 		return fail_usage(&err);
 

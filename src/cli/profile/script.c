@@ -103,11 +103,8 @@ static int run_script(void *context, char **words)
 	struct screen errors = screen_open(stderr);
 	struct tacho_error err;
 
-	if (*words) {
-		error_describe(&err, EINVAL, "unexpected argument '%s'", *words);
-		error_remedy(&err, "name the recording with -i");
-		return fail_usage(&err);
-	}
+	if (*words)
+		return playback_refuse_word(*words);
 	if (playback_prepare(&playback, &arguments->playback, &err) < 0)
 		return fail_usage(&err);
 	if (playback_open(&playback, &err) < 0)
