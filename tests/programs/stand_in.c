@@ -13,12 +13,12 @@ __attribute__((noinline)) void parse_line(void)
 
 __attribute__((noinline)) void parse(void)
 {
-	for (int i = 0; i < 100000; i++) {
+	for (int i = 0; i < 300000; i++) {
 		void *volatile block = malloc(5000);
 
 		free(block);
 	}
-	for (int i = 0; i < 100; i++)
+	for (int i = 0; i < 200; i++)
 		parse_line();
 }
 

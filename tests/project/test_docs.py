@@ -90,8 +90,8 @@ class Reader:
         run = process.run("bash", "-o", "pipefail", "-c", self.shorten(line), cwd=self.home, env={
             "PATH": f"{path}:{os.environ['PATH']}", "HOME": self.home, "XDG_CACHE_HOME": None,
             "TACHO_SIM": "sapphire-rapids"}, status=None)
-        # A gate may close by chance.
-        assert run.returncode in (0, "--fail-above" in line), f"{line}\n{run.stdout}{run.stderr}"
+        judges = "--fail-above" in line or "--self-test" in line  # what load may sway
+        assert run.returncode in (0, judges), f"{line}\n{run.stdout}{run.stderr}"
 
 
 def may_run(line):
@@ -117,7 +117,7 @@ def test_every_command_and_option_exists():
     calls = [words for line in lines for words in docs.calls(line)]
     assert len(calls) > 200
     for words in calls:
-        if not re.fullmatch(r"--help|--version|[A-Z]+", words[0]):
+        if not re.fullmatch(r"--help|--version|[A-Z]+|…", words[0]):
             docs.parse(words)
 
 

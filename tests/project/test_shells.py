@@ -104,4 +104,5 @@ def test_processes_are_offered_and_their_names_stay_text(shell, tmp_path):
 
 def test_an_option_is_listed_with_its_help(shell):
     shows_help = "bash" not in shell.screen.process.args[0]
-    assert "--per-node" in shell.listing("stat --per-", "NUMA node" if shows_help else "socket")
+    shown = shell.listing("stat --per-", "NUMA node" if shows_help else "--per-socket")
+    assert "--per-node" in re.sub(r"\x1b(\[[\d;]*m|\(B)", "", shown)
