@@ -85,9 +85,14 @@ static double enabled_ns(const struct measured_count *count)
 	return count->running_ns * 100 / count->running_percent;
 }
 
+static bool share_pmu(const struct table_event *a, const struct table_event *b)
+{
+	return a->core == b->core && (a->core || (a->pmu && b->pmu && text_equal(a->pmu, b->pmu)));
+}
+
 /*
  * Groups are started and read one after another, and no two runs are equally long. So the counts
- * from @first on are brought to the time of their core type's first count.
+ * from @first on are brought to the time of their PMU's first count.
  */
 static void align_times(struct measured *measured, size_t first)
 {
@@ -95,9 +100,10 @@ static void align_times(struct measured *measured, size_t first)
 		struct measured_count *count = &measured->counts.at[i];
 		const struct measured_count *model = measured->counts.at;
 
-		if (!count->event->core || !(enabled_ns(count) > 0))
+		if ((!count->event->core && !count->event->pmu) || count->event->role == ROLE_TSC ||
+		    !(enabled_ns(count) > 0))
 			continue;
-		while (model->event->core != count->event->core || !(enabled_ns(model) > 0))
+		while (!share_pmu(model->event, count->event) || !(enabled_ns(model) > 0))
 			model++;
 		count->value.number *= enabled_ns(model) / enabled_ns(count);
 	}
