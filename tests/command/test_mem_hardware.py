@@ -109,3 +109,13 @@ def test_an_index_whose_store_was_never_sampled_is_not_read_mostly(sim, program)
                          consume={"accesses": [{**script(ring + 8, "peer", 110), "ip": load}]})
     line = sim("skylake-sp", functions=functions).json("mem sharing", "--", queue)["sharing"][0]
     assert (line["kind"], line["pattern"]) == ("false", "written")
+
+
+def test_unlike_fields_of_two_elements_are_still_elements(sim, program):
+    queue = program("sharing/ring.c", "-no-pie", "-pthread")
+    totals = symbols(queue)["totals"].start
+    functions = scripted(queue, **{
+        name: {"accesses": [script(totals + offset, served, 110) for served in ("store", "peer")]}
+        for name, offset in (("produce", 8), ("consume", 16))})
+    result = sim("zen4", functions=functions).json("mem sharing", "--", queue)
+    assert "Pad the elements of totals" in result["findings"][0]["advice"]

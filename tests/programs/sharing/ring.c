@@ -7,6 +7,10 @@ _Alignas(128) struct {
 	volatile long head, tail;
 } ring;
 
+_Alignas(128) struct {
+	long orders, cents;
+} totals[2];
+
 __attribute__((noinline)) void produce(void)
 {
 	for (long i = 0; i < TURNS; i++)

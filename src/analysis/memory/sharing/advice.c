@@ -172,6 +172,16 @@ static const char *straddle_remark(const struct case_file *file, const struct us
 			     use->name);
 }
 
+/* Whether the names part within an index, as "totals[0].cents" and "totals[1].orders" do. */
+static bool differ_in_index(const char *a, const char *b)
+{
+	bool in_index = false;
+
+	for (; a && b && *a && *a == *b; a++, b++)
+		in_index = *a == '[' || (in_index && *a != ']');
+	return in_index;
+}
+
 /* Two elements of one array, or two objects of one type side by side. */
 static bool are_elements(const struct party *a, const struct party *b)
 {
@@ -179,7 +189,7 @@ static bool are_elements(const struct party *a, const struct party *b)
 		return a->touch->sighting.site == b->touch->sighting.site;
 	if (a->object.name != b->object.name)
 		return false;
-	if (a->object_start != b->object_start)
+	if (a->object_start != b->object_start || differ_in_index(a->field.name, b->field.name))
 		return true;
 	return a->field.stride && a->field.stride == b->field.stride &&
 	       (a->field_start - b->field_start) % (int64_t)a->field.stride == 0;
