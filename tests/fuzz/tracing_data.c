@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		uint8_t bytes[UINT8_MAX];
 	} raw = { (uint32_t)payload.size };
 
-	if (c.failure || !cursor_left(&c))
+	if (!payload.data || !cursor_left(&c))
 		return 0;
 	memcpy(raw.bytes, payload.data, payload.size);
 
