@@ -23,7 +23,6 @@ void regions_expect(struct regions *regions, const char *events);
 void regions_collect(const struct regions *regions, struct result *result);
 
 void regions_free(struct regions *regions);
-#define auto_regions auto_call(regions_free)
 
 /* Adds the "counters" and "notes" of the JSON result that can be read from @fd. */
 int regions_read(int fd, struct result *result, struct tacho_error *err);

@@ -33,4 +33,3 @@ struct repeats {
 int repeats_add(struct repeats *repeats, struct tallies *run);
 
 void repeats_free(struct repeats *repeats);
-#define auto_repeats auto_call(repeats_free)

@@ -20,7 +20,6 @@ struct metric_set {
 int metric_set_open(struct metric_set *set, const struct tables_options *options,
 		    struct tacho_error *err);
 void metric_set_free(struct metric_set *set);
-#define auto_metric_set auto_call(metric_set_free)
 
 /* Adds the metrics and groups of @names, which has commas between them; or all for NULL. */
 int metric_set_add(struct metric_set *set, const char *names, struct tacho_error *err);
