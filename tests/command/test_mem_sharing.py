@@ -21,6 +21,7 @@ CONTENDED = {
     "c mutexes": ("false", "lock", {0: "mutexes[0]", 40: "mutexes[1]"}),
     "c spinlock": ("false", "lock", {0: "bank.lock", 8: "bank.audits"}),
     "c heap": ("false", "written", {8: "stats.hits", 16: "stats.misses"}),
+    "compressed heap": ("false", "written", {8: "stats.hits", 16: "stats.misses"}),
     "c heap-chain": ("false", "written", {8: "stats.hits", 16: "stats.misses"}),
     "c heap-objects": ("false", "elements", {0: "tally.count", 16: "tally.count"}),
     "c heap-array": ("false", "elements", {0: "slots[]", 8: "slots[]"}),
@@ -64,6 +65,8 @@ def contended(request, program):
             return request.getfixturevalue("rust_program")
         if language == "split":
             return program("sharing/contended.c", "-O0", "-gsplit-dwarf")
+        if language == "compressed":
+            return program("sharing/contended.c", "-gz")
         if language == "clang":
             return program("sharing/contended.c", compiler=host.require_tool("clang"))
         return program(f"sharing/contended.{language}")

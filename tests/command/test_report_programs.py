@@ -114,6 +114,7 @@ def test_a_live_profile_agrees_with_perfs(tacho, perf, program):
     listed = perf("report", "--stdio", "-s", "symbol", "--dsos", "shares", "--percentage",
                   "relative").stdout
     theirs = re.findall(r"(?m)^ +([\d.]+)% +\[\.\] (\w+)", listed)[:3]
-    assert [row["symbol"] for row in ours] == [name for _, name in theirs] == ["six", "three", "one"]
+    assert [name for _, name in theirs] == ["six", "three", "one"]
+    assert [row["symbol"] for row in ours] == [name for _, name in theirs]
     assert [row["percent"] for row in ours] == pytest.approx(
         [float(percent) for percent, _ in theirs], abs=7)

@@ -15,6 +15,19 @@ static void look_all_up(struct binary *binary)
 	}
 }
 
+static void look_kernel_up(struct binary *kernel)
+{
+	const struct kallsyms *list = &kernel->kernel.list;
+
+	binary_function(kernel, 0);
+	vec_for_each(symbol, &list->symbols) {
+		struct function *found = binary_function(kernel, symbol->address + list->shift);
+
+		if (found ? !function_name(kernel, found) : symbol->name && ~symbol->address)
+			abort();
+	}
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *path = fuzz_file(data, size);
@@ -24,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	generated->jit.fd = file_open_regular(path);
 	look_all_up(generated);
-	look_all_up(symbols_kernel(
+	look_kernel_up(symbols_kernel(
 		symbols, &(struct kernel_identity){ .anchor = "_text", .anchor_address = 0x1000 }));
 	return 0;
 }

@@ -172,6 +172,17 @@ def test_a_copy_of_kallsyms(symbolize, workdir):
     assert moved.names == ["schedule", None]
 
 
+def test_kallsyms_may_be_in_any_order_and_end_its_lines_either_way(symbolize, workdir):
+    chance = random.Random(1)
+    starts = [0xffffffff81000000 + 64 * n for n in sorted(chance.sample(range(2000), 300))]
+    lines = [f"{start:x} {kind} {prefix}f{n}" for n, start in enumerate(starts)
+             for kind, prefix in [("T", ""), ("t", "local_"), ("T", "__")]]
+    chance.shuffle(lines)
+    (workdir / "copy").write_text("\r\n".join(["", *lines]))
+    answers = symbolize("[kernel]", [start - 1 for start in starts], "--kallsyms", workdir / "copy")
+    assert answers.names == [None, *(f"f{n}" for n in range(299))]
+
+
 def test_hidden_addresses_and_other_kernels_give_no_names(symbolize, workdir):
     (workdir / "copy").write_text(re.sub(r"(?m)^\w+", "0" * 16, KALLSYMS))
     place = [0xffffffff81000110]
@@ -187,7 +198,8 @@ def test_the_running_kernel(symbolize):
         listed.setdefault(int(address, 16), []).append(name)
     if len(listed) < 100:
         pytest.skip("the kernel hides its addresses")
-    places = random.Random(1).sample(sorted(listed), 100)
+    # The last lies past the end of the code, where the first reading of the list stops.
+    places = [*random.Random(1).sample(sorted(listed), 99), max(listed)]
     answers = symbolize("[kernel]", places, "--names-only")
     assert [answer["start"] for answer in answers.places] == places
     assert sum(name in listed[place] for place, name in zip(places, answers.names)) >= 95

@@ -1,1 +1,1 @@
-unit_tests += ['stream/spe']
+unit_tests += ['stream/shape', 'stream/spe']
