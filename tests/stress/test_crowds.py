@@ -52,7 +52,8 @@ def test_many_threads_are_watched_unharmed(ordeal, way):
     if way.command == "serve":
         assert "the process has ended" in run.stderr
     else:
-        assert run.result()["sampling"]["cpu_seconds"] > 0.02
+        assert run.result()["run"]["ended"] == "exited"
+        assert way.denied or run.result()["sampling"]["cpu_seconds"] > 0.05
 
 
 @pytest.mark.parametrize("way", [Way(f"stat --per-thread {FAULTS}", False, True),

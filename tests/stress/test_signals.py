@@ -117,10 +117,11 @@ def test_a_kill_in_a_flush_leaves_a_whole_file(ordeal, tacho, perf):
     """The header is put as it is between a flush's first write and its last."""
     with ordeal.start(Way("record -z"), "steady") as run:
         run.go()
-        makes_progress(run)
+        path, sizes = ordeal.cwd / "perf.data", set()
+        wait_until(lambda: sizes.add(path.stat().st_size) or len(sizes) > 4)
         run.tacho.send_signal(signal.SIGSTOP)
         wait_until(lambda: status_of(run.tacho.pid)["State"] == ["T"])
-        with open(ordeal.cwd / "perf.data", "r+b") as file:
+        with open(path, "r+b") as file:
             file.seek(72)
             file.write(bytes(32))
         run.tacho.kill()

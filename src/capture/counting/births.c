@@ -134,8 +134,11 @@ static void discard(struct counting *counting)
 	free(take_pointer(counting->births));
 }
 
-static void let_go(void *counting)
+static void let_go(void *context)
 {
+	struct counting *counting = context;
+
+	counting->was_suspended = true;
 	births_stop(counting);
 }
 

@@ -67,8 +67,9 @@ struct counting {
 	struct tacho_error kernel_denial, no_pmu;
 	size_t descriptors_wanted;
 	bool out_of_descriptors;
-	bool in_guest; /* it is a VM, and an event of its PMU has opened */
-	bool started;  /* sites that open from now on are late */
+	bool was_suspended; /* which ended the tracing of births */
+	bool in_guest;	    /* it is a VM, and an event of its PMU has opened */
+	bool started;	    /* sites that open from now on are late */
 	bool enabled, was_enabled;
 	uint64_t enabled_at_ns;
 	uint64_t earlier_active_ns; /* before the last pause */

@@ -141,7 +141,11 @@ void threads_describe(const struct counting *counting, struct result *result)
 			"--per-thread traces the command, and the kernel grants a traced process "
 			"none.",
 			"Run tacho as root, or leave --per-thread out.");
-	if (counting->late_threads)
+	if (counting->was_suspended)
+		result_note(result, "Threads born after tacho was suspended are counted in part.",
+			    "It stopped tracing the command, which would have had to wait for it.",
+			    "Run it again without Ctrl-Z.");
+	else if (counting->late_threads)
 		result_note(
 			result, "Threads born during the run lack their first moments.",
 			"Each is counted from when tacho saw it, and the shortest are never seen.",

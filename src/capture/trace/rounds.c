@@ -77,7 +77,10 @@ static void add_sample(struct rounds *rounds, struct member *member, const struc
 
 static void count_run(struct rounds *rounds, struct member *member, struct task_schedule now)
 {
-	rounds->totals->run_ns += now.run_ns - min_of(member->schedule.run_ns, now.run_ns);
+	/* Counts that go backwards are those of a thread that took over the id in an exec. */
+	if (now.run_ns < member->schedule.run_ns)
+		member->schedule.run_ns = member->sampled_run_ns = now.run_ns;
+	rounds->totals->run_ns += now.run_ns - member->schedule.run_ns;
 	member->schedule = now;
 }
 
