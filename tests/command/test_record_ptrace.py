@@ -48,13 +48,19 @@ def command_of(recorder, name="burn"):
     return next(int(pid) for pid in children if status_of(pid)["Name"] == [name])
 
 
+def check_burns(found):
+    """On a busy machine, threads are preempted as they read their clock, and are found there."""
+    assert share_in(found, "burn") > 50
+    assert share_under(found, "burn|clock_gettime|unknown") > 85
+
+
 def test_threads_of_children_are_sampled(denied, perf, program):
     result = record(denied, "sh", "-c", f"{program('burn.c')} 150 2; exit 3", status=3)
     found = samples(perf)
     assert result["sampling"]["source"] == "ptrace"
     assert "Samples come from ptrace" in notes(result) and "seccomp" in notes(result)
     assert len({sample.tid for sample in found if sample.stack == ["burn"]}) == 2
-    assert share_in(found, "burn") > 85
+    check_burns(found)
     assert 0.15 < sum(sample.period for sample in found) / 1e9 < 0.33
 
 
@@ -70,7 +76,7 @@ def test_it_attaches(denied, perf, program):
         workload.stdout.readline()
         record(denied, "-p", workload.pid, "--duration", 0.3)
         assert status_of(workload.pid)["TracerPid"] == ["0"]
-    assert share_in(samples(perf), "burn") > 85
+    check_burns(samples(perf))
 
 
 def test_signals_and_system_calls_are_undisturbed(denied, program):

@@ -84,7 +84,7 @@ static void await_go(void)
 
 static void run_threads(size_t count)
 {
-	pthread_t *threads = calloc(count, sizeof(*threads));
+	pthread_t *threads = calloc(count + 1, sizeof(*threads));
 	pthread_attr_t small;
 
 	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
