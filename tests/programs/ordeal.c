@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +26,6 @@
 #define STATUS 7
 #define BLOCK_SIZE (1 << 20)
 
-static pthread_barrier_t gate;
 static volatile sig_atomic_t received;
 static char *program;
 
@@ -62,16 +62,18 @@ __attribute__((noipa)) static void touch(char *pages, size_t page_size)
 		pages[i * page_size] = 1;
 }
 
-static void *take_faults(void *barrier)
+static void *take_faults(void *gate)
 {
 	size_t page_size = (size_t)getpagesize();
 	char *pages = mmap(NULL, PAGES * page_size, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	if (barrier)
-		pthread_barrier_wait(barrier);
+	if (gate)
+		sem_wait(gate);
 	touch(pages, page_size);
 	munmap(pages, PAGES * page_size);
+	if (gate)
+		sem_post(gate);
 	return NULL;
 }
 
@@ -86,15 +88,18 @@ static void run_threads(size_t count)
 {
 	pthread_t *threads = calloc(count + 1, sizeof(*threads));
 	pthread_attr_t small;
+	sem_t gate;
 
 	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
-	pthread_barrier_init(&gate, NULL, (unsigned int)count + 1);
+	sem_init(&gate, 0, 0);
 	pthread_attr_init(&small);
 	pthread_attr_setstacksize(&small, 256 << 10);
 	for (size_t i = 0; i < count; i++)
 		expect(pthread_create(&threads[i], &small, take_faults, &gate) == 0, "a thread");
 	await_go();
-	pthread_barrier_wait(&gate);
+	/* A few at a time, so as not to starve the rest of the machine. */
+	for (int i = 0; i < 8; i++)
+		sem_post(&gate);
 	for (size_t i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 	free(threads);
