@@ -94,9 +94,11 @@ static int open_event(struct counting *counting, struct site *site, size_t index
 	if (status == -ENOMEM || status == -EMFILE || site_has_gone(&counted->event, status))
 		return status;
 	site->slots[index].opened = status == 0;
-	if (status == 0 && !counted->opened && event_needs_core_pmu(&counted->event))
-		counting->in_guest = counting->in_guest || machine_hypervisor();
-	counted->opened |= status == 0;
+	if (status == 0 && !counted->opened) {
+		counted->opened = true;
+		if (!counting->in_guest && event_needs_core_pmu(&counted->event))
+			counting->in_guest = machine_hypervisor() != NULL;
+	}
 	/* No permission would help with a counter that is not there. Finding out why is slow. */
 	if (status < 0 && lacks_pmu && !counting->no_pmu.code)
 		machine_explain_no_pmu(&counting->no_pmu);
