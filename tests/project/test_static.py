@@ -276,3 +276,8 @@ def test_an_old_kernel_tells_a_named_pipe_from_a_disk(old, add, workdir):
     (workdir / "fifo").chmod(0o666)
     result = old.json("diagnose", add("read_fifo.c"), "fifo")
     assert [wait["state"] for wait in result["waits"] if wait["call"] == "read"] == ["pipe"]
+
+
+def test_an_old_kernel_without_perf_events_leaves_the_workload_running(old, add):
+    tacho = old.after(add("old_kernel.c"), add("without_perf.c"))
+    assert "ready" in tacho("diagnose", add("burn.c"), 100, timeout=60).stdout

@@ -4,16 +4,18 @@ import contextlib
 import re
 import shlex
 import time
+import uuid
 
 from support import host, process
 
 
 class Window:
     def __init__(self, directory):
-        self._directory = directory
+        # Its own, since the server of an earlier window may still be ending.
+        self._socket = directory / f"tmux-{uuid.uuid4().hex}"
 
     def tmux(self, *args, **options):
-        return process.run(host.require_tool("tmux"), "-u", "-S", self._directory / "tmux",
+        return process.run(host.require_tool("tmux"), "-u", "-S", self._socket,
                            "-f", "/dev/null", *args, **options).stdout
 
     def press(self, *keys):
