@@ -5,7 +5,7 @@ import statistics
 
 import pytest
 
-from support.results import by, verdict
+from support.results import by, notes, verdict
 
 
 def diagnosis(seconds, *hot, verdict="cpu-bound", profile=(), waited=0, **run):
@@ -101,7 +101,38 @@ def test_a_run_that_was_cut_off_shows_no_gain(compare):
 
 
 def test_a_run_that_failed_is_doubted(compare):
-    assert "exit statuses differ" in compare(diagnosis(5), diagnosis(1, exit_status=1))["summary"]
+    baseline = compare(diagnosis(5), diagnosis(1, exit_status=139))
+    assert "exit statuses differ (139, and 0 before)" in baseline["summary"]
+    assert baseline["outcome"] is baseline["speedup"] is None
+
+
+def test_a_baseline_of_another_command_says_so(compare):
+    assert "another command: ./b." in compare(diagnosis(5, target="./b"), diagnosis(1))["summary"]
+    assert "another command" not in compare(diagnosis(5), diagnosis(1))["summary"]
+
+
+def test_a_wait_that_only_became_the_verdict_is_not_new(compare):
+    def run(computing, verdict):
+        seconds = {"user": computing, "kernel": 0, "sleep": 2}
+        time = [{"state": state, "seconds": part, "percent": 100 * part / (computing + 2)}
+                for state, part in seconds.items()]
+        share = 100 * max(seconds.values()) / (computing + 2)
+        return {**diagnosis(computing + 2), "time": time,
+                "findings": [{"kind": verdict, "percent": share}]}
+
+    fates = by(compare(run(3, "cpu-bound"), run(1.5, "sleeping"))["findings"], "kind")
+    assert (fates["sleeping"]["status"], fates["sleeping"]["before_seconds"]) == ("same", 2)
+    assert (fates["cpu-bound"]["status"], fates["cpu-bound"]["after_seconds"]) == ("smaller", 1.5)
+
+
+def test_a_run_that_could_not_have_seen_code_does_not_judge_it(compare):
+    unsampled = diagnosis(1)
+    del unsampled["profile"]
+    assert compare(diagnosis(1, ("parse", 80)), unsampled)["findings"] == []
+    grouped = diagnosis(1, ("_int_free", 40))
+    grouped["findings"][1]["subject"] = "memory allocation"
+    assert compare(diagnosis(1), grouped)["findings"] == []
+    assert compare({**diagnosis(1), "areas": []}, grouped)["findings"][0]["status"] == "new"
 
 
 def test_the_loop_on_a_real_program(nobody, built, workdir):
@@ -118,7 +149,9 @@ def test_the_loop_on_a_real_program(nobody, built, workdir):
 
 def test_repeats_show_the_typical_run_and_keep_a_failure(tacho, workdir):
     script = "echo >>runs; n=$(wc -l <runs); sleep 0.$((n * 3 - 2)); [ $n != 1 ]"
-    run = tacho.json("diagnose", "-r", 3, "sh", "-c", script, status=1)["run"]
+    result = tacho.json("diagnose", "-r", 3, "sh", "-c", script, status=1)
+    run = result["run"]
+    assert "In 1 of 3, the exit status was not 0" in notes(result)
     assert (run["repeats"], (workdir / "runs").read_text()) == (3, "\n" * 3)
     assert 0.4 <= run["elapsed_seconds"] and 0.4 <= run["mean_seconds"]
     assert run["exit_status"] == 0
@@ -129,6 +162,7 @@ def test_repeats_show_the_typical_run_and_keep_a_failure(tacho, workdir):
     ("text", "not one of tacho's JSON results"),
     (json.dumps({**diagnosis(1), "command": "stat"}), "tacho diff"),
     (json.dumps({**diagnosis(1), "findings": []}), "not a diagnosis"),
+    (json.dumps({**diagnosis(1), "time": []}), "not a diagnosis"),
 ])
 def test_a_bad_baseline_is_refused_before_anything_runs(tacho, workdir, content, message):
     if content:

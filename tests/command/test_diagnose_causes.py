@@ -1,5 +1,6 @@
 """Hot code by its cause, the line that calls it, and findings that are one."""
 
+import json
 import os
 import sys
 
@@ -13,8 +14,8 @@ from support.simulator import scripted
 pytestmark = pytest.mark.usefixtures("perf_events")
 
 
-def line_with(comment):
-    lines = (ROOT / "tests/programs/habits.c").read_text().splitlines()
+def line_with(comment, source="habits.c"):
+    lines = (ROOT / "tests/programs" / source).read_text().splitlines()
     return next(number for number, line in enumerate(lines, 1) if f"/* {comment} */" in line)
 
 
@@ -55,6 +56,32 @@ def test_system_calls_are_traced_to_their_line(tacho, habits):
     _, (finding, *_) = hot_code(tacho, habits, "trickle", 300)
     caller = finding["callers"][0]
     assert (finding["subject"], caller["line"]) == ("system calls", line_with("the small write"))
+
+
+@pytest.mark.parametrize("way", ["unprivileged", "ptrace"])
+def test_system_calls_cost_their_kernel_time_where_it_is_not_sampled(nobody, habits, program, way):
+    denial = [program("without_perf.c")] * (way == "ptrace")
+    done = process.run(*denial, nobody.path, "diagnose", "--format", "json", "-o", "-", habits,
+                       "trickle", 400, unprivileged=True)
+    result = json.loads(done.stdout)
+    time = by(result["time"], "state")
+    running = time["user"]["seconds"] + time["kernel"]["seconds"]
+    assert by(result["areas"], "name")["system calls"]["seconds"] > time["kernel"]["seconds"] * 0.7
+    assert sum(area["seconds"] for area in result["areas"]) == pytest.approx(running, rel=0.1)
+
+
+def test_names_do_not_hide_the_users_code(tacho, program):
+    disguised = program("disguised.cc")
+    _, (finding, *_) = hot_code(tacho, disguised, "lambda")
+    assert finding["callers"][0]["line"] == line_with("the copy in a lambda", "disguised.cc")
+    _, (finding, *_) = hot_code(tacho, disguised, "namesake")
+    assert finding["subject"] == "poll"
+
+
+def test_a_library_that_is_linked_in_is_not_the_caller(tacho, program):
+    _, (finding, *_) = hot_code(tacho, "--deep", program("habits.c", "-lm", "-static"),
+                                "format", 300)
+    assert finding["callers"][0]["line"] == line_with("the conversion")
 
 
 def test_kernel_time_without_a_call_is_not_blamed_on_system_calls(tacho, built):

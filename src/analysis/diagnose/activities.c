@@ -5,32 +5,43 @@
 #include <stddef.h>
 
 #include "base/macros.h"
+#include "base/text.h"
 
 #define IN_LIBC "?(__GI_)?(__)?(libc_)"
+
+/* Only a reserved name may go on: "__memset_avx2" is the library's, and "memset_grid" is not. */
+#define WITH_VERSIONS(names) "@(" names ")|__?(GI_*(_))@(" names ")?(_*)"
+
+#define NUMBER_TEXT "@(?(v)?(f|s|sn|as|d)@(printf|scanf)|strto@(d|f|?(u)l?(l)))"
 
 const struct activity activity_locking = {
 	"lock functions",
 	"Locking",
 	"Take the lock less often: do more for each acquisition, or give each thread its own data.",
-	"@(*pthread_@(mutex|rwlock|spin)_*lock*|*lll_lock_*|*futex_wa@(it|ke)|"
-	"std::*::@(*_contended|wake))",
+	"@(*(_)?(GI_*(_))@(pthread_@(mutex|rwlock|spin)_*lock*|lll_lock_*)|"
+	"?(std::*::)futex_wa@(it|ke)|std::*::@(*_contended|wake))",
 };
 
 const struct activity activity_system_calls = {
 	"system calls",
 	"Making system calls",
 	"Make fewer and larger system calls: buffer the data, and keep their answers.",
-	IN_LIBC
-	"@(?(p)@(read|write)?(v|64)|@(send|recv)?(to|from|msg)|epoll_@(?(p)wait|ctl)|"
-	"?(p)poll|@(open?(at)|lseek|fstatat|mmap)?(64)|close|munmap|sched_yield)?(_nocancel)",
+	IN_LIBC "@(?(p)@(read|write)?(v|64)|@(send|recv)?(to|from|msg)|epoll_@(?(p)wait|ctl)|"
+		"?(p)poll|@(open?(at)|lseek|fstatat|mmap)?(64)|close|munmap)?(_nocancel)",
+};
+
+const struct activity activity_yielding = {
+	"busy waiting",
+	"Waiting busily",
+	"It yields the CPU in a loop. Block until the event, on a condition variable or with poll.",
+	"?(__GI_)?(__)sched_yield",
 };
 
 const struct activity activity_faults = {
 	"faults and interrupts",
 	"Handling page faults and interrupts",
 	"Touch less fresh memory: reuse buffers and processes. The first touch of a huge page "
-	"clears "
-	"all of it.",
+	"clears all of it.",
 };
 
 /* The first match wins. */
@@ -39,7 +50,7 @@ static const struct activity others[] = {
 	  "Make fewer short-lived objects, or give the collector more room (java -Xms, node "
 	  "--max-semi-space-size, GOGC, Python's gc.set_threshold).",
 	  "@(v8::internal::@(Scaveng|Mark|ConcurrentMark|Sweep|Heap::|Evacuat|YoungGen)*|"
-	  "runtime.@(gc*|scanobject|greyobject|findObject|*sweep*)|gc_collect*|"
+	  "runtime.@(gc*|scanobject|greyobject|findObject|*sweep*)|gc_collect_main|"
 	  "visit_@(decref|reachable)|deduce_unreachable)",
 	  .threads = "@(GC Thread*|G1 *)" },
 	{ "run-time compiling", "Compiling at run time",
@@ -48,22 +59,22 @@ static const struct activity others[] = {
 	  "v8::internal::@(compiler|maglev|baseline)::*", .threads = "C[12] CompilerThre*" },
 	{ "memory allocation", "Allocating and freeing memory",
 	  "Allocate less often: reuse objects, reserve capacity, or use an arena.",
-	  "@(?(__GI_)?(__libc_|_int_|je_|tc_|mi_)@(malloc|calloc|realloc|free|cfree|memalign)?(_"
-	  "consolidate)|"
-	  "unlink_chunk*|tcache_*|operator @(new|delete)*|__r@(ust|dl)_*alloc*|runtime.mallocgc*)",
+	  "@(?(__GI_)?(__libc_|_int_|_mid_|je_|tc_|mi_)@(malloc|calloc|realloc|?(c)free|memalign)|"
+	  "@(malloc_consolidate|sysmalloc|unlink_chunk|tcache_@(get|put))?(.*)|"
+	  "operator @(new|delete)*|__r@(ust|dl)_*alloc*|runtime.mallocgc*)",
 	  "lib@(je|tc|mi)malloc*" },
 	{ "memory copying", "Copying and clearing memory",
 	  "Copy or clear less: pass references, reuse buffers, and do not insert or erase at the "
 	  "front of an array.",
-	  "?(__|runtime.)mem@(cpy|pcpy|move|set|clr*)?(_*)" },
+	  "@(" WITH_VERSIONS("mem@(?(p)cpy|move|set)") "|runtime.mem@(move|clr*))" },
 	{ "string scanning", "Scanning and comparing strings",
 	  "Scan strings less often: keep their lengths, and look them up by hash.",
-	  "?(__)@(str?(n)@(len|?(case)cmp|cpy|cat)|str@(?(r)chr?(nul)|str|?(c)spn|coll)|"
-	  "mem@(cmp?(eq)|?(r)chr))?(_*)" },
+	  "@(" WITH_VERSIONS("str?(n)@(len|?(case)cmp|cpy|cat)|stp?(n)cpy|bcmp|?(raw)memchr|"
+			     "str@(?(r)chr?(nul)|str|?(c)spn|pbrk|coll)|"
+			     "mem@(cmp?(eq)|rchr|mem)") ")" },
 	{ "text conversion", "Formatting and parsing text",
 	  "Convert fewer numbers to and from text, or do it with std::to_chars and from_chars.",
-	  "@(*(_)?(GI_*(_)|IO_|isoc99_)@(?(v)?(f|s|sn|as|d)@(printf|scanf)|strto@(d|f|?(u)l?(l)))?("
-	  "_*)|"
+	  "@(" NUMBER_TEXT "|+(_)?(GI_*(_)|IO_|isoc+([0-9])_)" NUMBER_TEXT "?(_*)|printf_core|"
 	  "__mpn_*|_itoa_word|std::num_@(put|get)*|core::fmt::*)" },
 	{ "exception handling", "Throwing exceptions",
 	  "Each throw unwinds the stack from tables. Return a value for failures that are common.",
@@ -110,15 +121,30 @@ static bool matches(const char *pattern, const char *name)
 
 const struct activity *activity_of(const char *function, const char *binary, const char *thread)
 {
-	if (matches(activity_locking.functions, function))
-		return &activity_locking;
-	if (matches(activity_system_calls.functions, function))
-		return &activity_system_calls;
+	static const struct activity *const calls[] = { &activity_locking, &activity_yielding,
+							&activity_system_calls };
+
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
+		if (matches(calls[i]->functions, function))
+			return calls[i];
 	for (const struct activity *it = others; it < others + ARRAY_SIZE(others); it++)
 		if (matches(it->threads, thread) || matches(it->binaries, binary) ||
 		    matches(it->functions, function))
 			return it;
 	return NULL;
+}
+
+const struct activity *activity_of_function(struct binary *binary, struct function *function)
+{
+	if (!function || !function->linkage)
+		return NULL;
+
+	const char *name = function_name(binary, function);
+
+	/* In C++, a program may have a read() or a free() of its own beside the C library's. */
+	if (text_after(function->linkage, "_Z") && !strpbrk(name, ": "))
+		return NULL;
+	return activity_of(name, NULL, NULL);
 }
 
 const char *engine_advice(const char *binary)

@@ -33,14 +33,10 @@ static struct side side_of(const struct result *result)
 			      row_number(run, "spread_percent") };
 }
 
-static double time_of(const struct result *result, const char *state, const char *key)
-{
-	return row_number(table_find_row(result_find_table(result, "time"), "state", state), key);
-}
-
 static double cpu_seconds(const struct result *result)
 {
-	return time_of(result, "user", "seconds") + time_of(result, "kernel", "seconds");
+	return diagnosis_time(result, "user", "seconds") +
+	       diagnosis_time(result, "kernel", "seconds");
 }
 
 static const char *verdict_of(const struct result *result)
@@ -52,7 +48,8 @@ int baseline_check(const struct result *before, const char *path, struct tacho_e
 {
 	const char *command = row_text(result_top(before), "command") ?: "";
 
-	if (text_equal(command, "diagnose") && side_of(before).seconds > 0 && verdict_of(before))
+	if (text_equal(command, "diagnose") && side_of(before).seconds > 0 && verdict_of(before) &&
+	    cpu_seconds(before) >= 0 && row_number(side_of(before).run, "elapsed_seconds") > 0)
 		return 0;
 	error_describe(err, EINVAL, "%s is not a diagnosis", path);
 	error_remedy(err, "store one with 'tacho diagnose --save FILE'; 'tacho diff' compares the "
@@ -64,8 +61,8 @@ int baseline_check(const struct result *before, const char *path, struct tacho_e
 static double disturbance(const struct result *result)
 {
 	const struct row *busiest = table_row(result_find_table(result, "threads"), 0);
-	double others = fmax(time_of(result, "cpu-wait", "others_seconds"), 0) +
-			fmax(time_of(result, "cpu-wait", "stolen_seconds"), 0);
+	double others = fmax(diagnosis_time(result, "cpu-wait", "others_seconds"), 0) +
+			fmax(diagnosis_time(result, "cpu-wait", "stolen_seconds"), 0);
 
 	return fmin(fmax(row_number(busiest, "cpu_wait_seconds"), 0), others);
 }
@@ -149,6 +146,34 @@ static void judge_time(const struct side *before, const struct side *after, stru
 				   describe_noise(before, after, noise.number, result)));
 }
 
+/* A program that fails is often quick. */
+static bool ended_alike(const struct side *before, const struct side *after)
+{
+	return !(fabs(row_number(before->run, "exit_status") -
+		      row_number(after->run, "exit_status")) > 0);
+}
+
+static const char *describe_unjudged(const struct side *before, const struct side *after,
+				     struct result *result)
+{
+	if (is_whole(before) && is_whole(after))
+		return result_printf(result,
+				     "It takes %s and took %s. The gain is unknown, since the exit "
+				     "statuses differ (%.0f, and %.0f before): they may not have "
+				     "done the same work.",
+				     figure_seconds(after->seconds).text,
+				     figure_seconds(before->seconds).text,
+				     row_number(after->run, "exit_status"),
+				     row_number(before->run, "exit_status"));
+	return result_printf(result,
+			     "It uses %.2f CPUs and used %.2f. The gain is unknown, since a run "
+			     "was not followed "
+			     "from its start to its end: compare the work that they did.",
+			     cpu_seconds(after->result) / row_number(after->run, "elapsed_seconds"),
+			     cpu_seconds(before->result) /
+				     row_number(before->run, "elapsed_seconds"));
+}
+
 static void leave_unjudged(const struct side *before, const struct side *after, struct row *row)
 {
 	static const char *const keys[] = { "outcome", "change_percent", "speedup", "noise_seconds",
@@ -156,14 +181,7 @@ static void leave_unjudged(const struct side *before, const struct side *after, 
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		row_set_null(row, keys[i]);
-	row_set_text(
-		row, "summary",
-		result_printf(
-			row->owner,
-			"It uses %.2f CPUs and used %.2f. The gain is unknown, since a run was "
-			"not followed from its start to its end: compare the work that they did.",
-			cpu_seconds(after->result) / row_number(after->run, "elapsed_seconds"),
-			cpu_seconds(before->result) / row_number(before->run, "elapsed_seconds")));
+	row_set_text(row, "summary", describe_unjudged(before, after, row->owner));
 }
 
 static bool differ(const struct row *a, const struct row *b, const char *key)
@@ -182,13 +200,13 @@ static void add_caveats(const struct side *before, const struct side *after, str
 {
 	const struct row *one = result_top(before->result), *other = result_top(after->result);
 
-	if (fabs(row_number(before->run, "exit_status") - row_number(after->run, "exit_status")) >
-	    0)
-		add_caveat(row,
-			   "But their exit statuses differ, so they may not have done the same "
-			   "work.");
+	if (is_whole(before) && is_whole(after) && differ(before->run, after->run, "target"))
+		add_caveat(row, result_printf(row->owner, "The baseline ran another command: %s.",
+					      row_text(before->run, "target")));
 	if (differ(row_find_child(one, "machine"), row_find_child(other, "machine"), "cpu_name"))
 		add_caveat(row, "But they ran on different CPUs.");
+	if (differ(row_find_child(one, "sampling"), row_find_child(other, "sampling"), "source"))
+		add_caveat(row, "They were sampled in different ways, which differ in cost.");
 	if (!row_field(one, "call_trees") != !row_field(other, "call_trees"))
 		add_caveat(row, "Only one took whole stacks, which can cost a few percent.");
 }
@@ -202,7 +220,7 @@ static const char *describe_bottleneck(const struct result *before, struct resul
 				   result_printf(after, "It is still %s.", is) :
 				   result_printf(after, "It was %s, and is now %s.", was, is);
 
-	if (!first || !finding_is(verdict, "cpu-*"))
+	if (!(row_number(first, "percent") > 0) || !finding_is(verdict, "cpu-*"))
 		return text;
 	return result_printf(after, "%s The bottleneck is now %s, with %s of the time.", text,
 			     finding_title(first, after),
@@ -213,6 +231,7 @@ void baseline_compare(const struct result *earlier, const char *path, struct res
 {
 	struct side before = side_of(earlier), after = side_of(result);
 	struct row *row = row_child(result_top(result), "baseline");
+	bool same_work = is_whole(&before) && is_whole(&after) && ended_alike(&before, &after);
 
 	if (!row)
 		return;
@@ -225,12 +244,11 @@ void baseline_compare(const struct result *earlier, const char *path, struct res
 	row_set_real(row, "after_cpu_seconds", cpu_seconds(result));
 	row_set_text(row, "before_verdict", verdict_of(earlier));
 	row_set_text(row, "after_verdict", verdict_of(result));
-	if (is_whole(&before) && is_whole(&after))
+	if (same_work)
 		judge_time(&before, &after, row);
 	else
 		leave_unjudged(&before, &after, row);
 	add_caveats(&before, &after, row);
 	row_set_text(row, "bottleneck", describe_bottleneck(earlier, result));
-	fates_add(earlier, result, is_whole(&before) && is_whole(&after),
-		  row_table(row, "findings"));
+	fates_add(earlier, result, same_work, row_table(row, "findings"));
 }

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "analysis/diagnose/causes.h"
+#include "analysis/diagnose/hot_code.h"
+#include "analysis/diagnose/hot_wording.h"
 #include "base/text.h"
 
 /* Costs are estimates, so one has changed only if it is this many times the other. */
@@ -28,7 +30,8 @@ const char *finding_title(const struct row *finding, struct result *result)
 
 	if (!subject)
 		return kind;
-	if (!row_text(finding, "file") || !text_equal(subject, row_text(finding, "symbol") ?: ""))
+	if (!row_text(finding, "file") || !(row_number(finding, "line") > 0) ||
+	    !text_equal(subject, row_text(finding, "symbol") ?: ""))
 		return result_printf(result, "%s in %s", kind, subject);
 	return result_printf(result, "%s in %s (%s:%.0f)", kind, subject,
 			     text_basename(row_text(finding, "file")), row_number(finding, "line"));
@@ -86,10 +89,45 @@ static double own_percent(const struct row *finding)
 	return percent;
 }
 
-static double seconds_in(const struct result *result, const char *state)
+double diagnosis_time(const struct result *result, const char *state, const char *key)
 {
-	return row_number(table_find_row(result_find_table(result, "time"), "state", state),
-			  "seconds");
+	return row_number(table_find_row(result_find_table(result, "time"), "state", state), key);
+}
+
+/* What makes up each verdict's time, as in time_add_verdict(). */
+static const struct {
+	const char *kind, *state, *key;
+	int sign;
+} verdict_parts[] = {
+	{ "cpu-bound", "user", "seconds", 1 },
+	{ "cpu-bound", "kernel", "seconds", 1 },
+	{ "cpu-bound", "kernel", "io_seconds", -1 },
+	{ "cpu-bound", "lock", "running_seconds", -1 },
+	{ "io-bound", "disk", "seconds", 1 },
+	{ "io-bound", "network", "seconds", 1 },
+	{ "io-bound", "pipe", "seconds", 1 },
+	{ "io-bound", "kernel", "io_seconds", 1 },
+	{ "lock-bound", "lock", "seconds", 1 },
+	{ "lock-bound", "lock", "running_seconds", 1 },
+	{ "lock-bound", "lock", "cpu_wait_seconds", 1 },
+	{ "sleeping", "sleep", "seconds", 1 },
+	{ "cpu-starved", "cpu-wait", "seconds", 1 },
+	{ "cpu-starved", "lock", "cpu_wait_seconds", -1 },
+};
+
+/* What a verdict's kind of time cost in a run with another verdict; NAN for other findings. */
+static double seconds_timed(const struct row *finding, const struct result *result)
+{
+	double sum = NAN;
+
+	for (size_t i = 0; i < ARRAY_SIZE(verdict_parts); i++) {
+		double part = verdict_parts[i].sign *
+			      diagnosis_time(result, verdict_parts[i].state, verdict_parts[i].key);
+
+		if (finding_is(finding, verdict_parts[i].kind) && !isnan(part))
+			sum = isnan(sum) ? part : sum + part;
+	}
+	return sum < 0 ? 0 : sum;
 }
 
 static double working_seconds(const struct result *result)
@@ -109,7 +147,7 @@ static double seconds_sampled(const struct row *finding, const struct result *re
 	const struct row *event = table_row(result_find_table(result, "events"), 0);
 	const char *subject = subject_of(finding);
 
-	if (!finding_is(finding, "hot-code") || !subject)
+	if (!subject)
 		return NAN;
 
 	const struct row *row =
@@ -119,9 +157,27 @@ static double seconds_sampled(const struct row *finding, const struct result *re
 	if (row_text(row, "event") &&
 	    !text_equal(row_text(row, "event"), row_text(event, "event") ?: ""))
 		return NAN;
+	if (row_number(row, "seconds") >= 0)
+		return row_number(row, "seconds");
 	return row_number(row, "percent") / 100 *
-	       (seconds_in(result, "user") +
-		(row_flag(event, "user_only") ? 0 : seconds_in(result, "kernel")));
+	       (diagnosis_time(result, "user", "seconds") +
+		(hot_code_covers_kernel(result) ? diagnosis_time(result, "kernel", "seconds") : 0));
+}
+
+static double seconds_unranked(const struct row *finding, const struct result *result)
+{
+	return finding_is(finding, "hot-code") ? seconds_sampled(finding, result) :
+						 seconds_timed(finding, result);
+}
+
+/* Hot code cannot be missed in a run without samples, nor an activity in one without "areas". */
+static bool could_have_seen(const struct side *side, const struct row *finding)
+{
+	if (!finding_is(finding, "hot-code") || find_in(side, finding))
+		return true;
+	if (row_text(finding, "subject") && !finding_is_function(finding))
+		return result_find_table(side->result, "areas");
+	return result_find_table(side->result, "profile");
 }
 
 struct cost {
@@ -134,7 +190,7 @@ static struct cost cost_in(const struct side *side, const struct row *finding)
 	const struct row *same = find_in(side, finding);
 	double working = working_seconds(side->result);
 	double seconds =
-		same ? own_percent(same) * working / 100 : seconds_sampled(finding, side->result);
+		same ? own_percent(same) * working / 100 : seconds_unranked(finding, side->result);
 
 	return (struct cost){ same, seconds, 100 * seconds / working };
 }
@@ -181,7 +237,8 @@ void fates_add(const struct result *earlier, const struct result *later, bool sa
 		const struct row *finding =
 			i < before.count ? before.findings[i] : after.findings[i - before.count];
 
-		if ((find_in(&before, finding) ?: find_in(&after, finding)) == finding)
+		if ((find_in(&before, finding) ?: find_in(&after, finding)) == finding &&
+		    could_have_seen(&before, finding) && could_have_seen(&after, finding))
 			add_fate(finding, cost_in(&before, finding), cost_in(&after, finding),
 				 same_work, table_add_row(fates));
 	}

@@ -3,6 +3,9 @@
 
 #include "result/result.h"
 
+/* The figure under @key in the row of "time" for @state, or NAN. */
+double diagnosis_time(const struct result *result, const char *state, const char *key);
+
 /* "hot-code in parse (parse.c:12)", or its kind alone. It lasts as long as @result. */
 const char *finding_title(const struct row *finding, struct result *result);
 

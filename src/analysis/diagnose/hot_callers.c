@@ -9,12 +9,25 @@
 #define PLACED_CALLS ((size_t)12)
 #define LEAST_CALLER_PERCENT 5
 #define LEAST_PATH_PERCENT 20
+#define LEAST_PLACED_PERCENT 1
+#define MOST_CUT_PERCENT 40
 #define NO_PARENT UINT32_MAX
 
+enum ownership {
+	OWNER_UNKNOWN,
+	OWNER_OTHER,
+	OWN_UNSEEN,   /* going by its name; its line was not looked up */
+	OWN_FUNCTION, /* it has no line */
+	OWN_LINE,
+};
+
+/* A place outside the system's code that the stacks pass. */
 struct call {
 	struct frame from;
 	struct frame callee; /* its module is NULL for the program's own */
-	struct weight weight;
+	struct weight passing;
+	struct weight weight; /* for which it is the innermost of the user's own */
+	enum ownership ownership;
 };
 
 struct node {
@@ -28,8 +41,9 @@ struct search {
 	struct hot_choice choice;
 	bool whole_stacks;
 	size_t entries;
+	int (*visit)(struct search *search, const struct profile_entry *entry);
 	struct weight total;
-	struct weight cut;		    /* whose stacks end in the system's code */
+	struct weight cut;		    /* whose stacks break off in a library */
 	struct intern call_keys, node_keys; /* their numbers index the next two */
 	struct VEC_OF(struct call) calls;
 	struct VEC_OF(struct node) nodes; /* each after its parent */
@@ -51,43 +65,98 @@ bool hot_choice_has(struct hot_choice choice, const struct hot_group *group)
 }
 
 /* A function is not its own caller, nor is one part of a binary or an activity another's. */
-static bool is_caller(const struct hot_group *group, const struct frame *frame)
+static bool is_outside(const struct hot_group *group, const struct frame *frame)
 {
-	const struct hot_leaf *leaf = group->hottest;
-
-	if (!frame_may_be_own(frame) || engine_advice(frame->module->name))
-		return false;
 	if (group->kind == GROUP_FUNCTION)
-		return frame_function(frame) != leaf->function;
+		return frame_function(frame) != group->hottest->function;
 	if (group->kind == GROUP_BINARY)
-		return frame->module != leaf->module;
-	return !activity_of(function_name(frame->module->binary, frame_function(frame)), NULL,
-			    NULL);
+		return frame->module != group->hottest->module;
+	return !activity_of_function(frame->module->binary, frame_function(frame));
 }
 
-static int add_call(struct search *search, const struct hot_group *group,
-		    const struct profile_entry *entry)
+/*
+ * Names mislead: a lambda is inlined into std::thread, and a template of Boost is compiled into
+ * the program. So the line decides, where enough samples pass to be worth looking it up.
+ */
+static enum ownership find_ownership(const struct search *search, const struct call *call)
 {
-	size_t level = 1;
+	const struct frame *frame = &call->from;
+	struct own_place place;
 
-	while (level < entry->depth && !is_caller(group, &entry->frames[level]))
-		level++;
-	if (level >= entry->depth)
-		return 0;
+	if (engine_advice(frame->module->name) || !is_outside(search->choice.group, frame))
+		return OWNER_OTHER;
+	if (weight_percent(call->passing, search->total) < LEAST_PLACED_PERCENT)
+		return frame_may_be_own(frame) ? OWN_UNSEEN : OWNER_OTHER;
+	if (!frame_function(frame) || !frame_function(frame)->linkage ||
+	    !frame_own_place(frame, &place) || function_is_runtime(place.symbol))
+		return OWNER_OTHER;
+	return place.file ? OWN_LINE : OWN_FUNCTION;
+}
 
-	const struct frame *from = &entry->frames[level], *callee = from - 1;
-	bool names_callee = group->kind != GROUP_FUNCTION && !frame_in_kernel(callee) &&
-			    !module_is_generated(from->module);
-	uintptr_t key[] = { (uintptr_t)from->module, from->place };
+/* NULL when out of memory, which cannot be after weigh_calls() has met @frame. */
+static struct call *call_at(struct search *search, const struct frame *frame)
+{
+	uintptr_t key[] = { (uintptr_t)frame->module, frame->place };
 	int64_t index = intern_bytes(&search->call_keys, key, sizeof(key));
 
 	if (index < 0 || ((size_t)index == search->calls.len &&
-			  vec_push(&search->calls, (struct call){ *from }) < 0))
-		return -ENOMEM;
-	if (names_callee)
-		search->calls.at[index].callee = *callee;
-	weight_add(&search->calls.at[index].weight, entry->weight);
+			  vec_push(&search->calls, (struct call){ *frame }) < 0))
+		return NULL;
+	return &search->calls.at[index];
+}
+
+static int weigh_calls(struct search *search, const struct profile_entry *entry)
+{
+	weight_add(&search->total, entry->weight);
+	for (size_t level = 1; search->choice.group && level < entry->depth; level++) {
+		if (module_is_system(entry->frames[level].module))
+			continue;
+
+		struct call *call = call_at(search, &entry->frames[level]);
+
+		if (!call)
+			return -ENOMEM;
+		weight_add(&call->passing, entry->weight);
+	}
 	return 0;
+}
+
+/*
+ * The innermost frame of the user's own, or NULL. A function without lines gives way to a line in
+ * the same binary, since it is then of a library that was linked in.
+ */
+static const struct frame *find_caller(struct search *search, const struct profile_entry *entry)
+{
+	const struct frame *found = NULL;
+
+	for (size_t level = 1; level < entry->depth; level++) {
+		const struct frame *frame = &entry->frames[level];
+
+		if (found && frame->module != found->module)
+			break;
+		if (module_is_system(frame->module))
+			continue;
+
+		struct call *call = call_at(search, frame);
+
+		call->ownership = call->ownership ?: find_ownership(search, call);
+		if (call->ownership == OWN_LINE || (call->ownership == OWN_UNSEEN && !found))
+			return frame;
+		if (call->ownership == OWN_FUNCTION && !found)
+			found = frame;
+	}
+	return found;
+}
+
+static void add_call(struct search *search, const struct frame *from, struct weight weight)
+{
+	struct call *call = call_at(search, from);
+	const struct frame *callee = from - 1;
+
+	if (search->choice.group->kind != GROUP_FUNCTION && !frame_in_kernel(callee) &&
+	    !module_is_generated(from->module))
+		call->callee = *callee;
+	weight_add(&call->weight, weight);
 }
 
 static const char *linked_name(const struct frame *frame)
@@ -114,8 +183,8 @@ static const char *called_name(const struct frame *callee, struct result *result
 /* What starts a thread is the same in every program. */
 static bool starts_thread(const char *name)
 {
-	return fnmatch("@(_start|start_thread|__libc_start_*|*(_)?(GI___)clone?(3)|std::@(rt|sys*):"
-		       ":*)",
+	return fnmatch("@(_start|start_thread|__libc_start_*|*(_)?(GI___)clone?(3)|runtime.goexit*|"
+		       "std::@(rt|sys*)::*)",
 		       name, FNM_EXTMATCH) == 0;
 }
 
@@ -142,12 +211,33 @@ static int add_to_tree(struct search *search, const struct profile_entry *entry)
 	return 0;
 }
 
-static bool leaves_system(const struct profile_entry *entry)
+/* Whether more of its stack might have shown the user's code. */
+static bool breaks_off_in_library(const struct profile_entry *entry)
 {
-	for (size_t level = 0; level < entry->depth; level++)
-		if (!module_is_system(entry->frames[level].module))
-			return true;
-	return false;
+	const char *name = NULL;
+
+	for (size_t level = 0; level < entry->depth; level++) {
+		const struct frame *frame = &entry->frames[level];
+
+		name = linked_name(frame);
+		if (!module_is_system(frame->module) && !(name && function_is_runtime(name)) &&
+		    !activity_of_function(frame->module->binary, frame_function(frame)))
+			return false;
+	}
+	return !name || !starts_thread(name);
+}
+
+static int trace_calls(struct search *search, const struct profile_entry *entry)
+{
+	const struct frame *caller = search->choice.group ? find_caller(search, entry) : NULL;
+
+	if (caller)
+		add_call(search, caller, entry->weight);
+	if (search->whole_stacks)
+		return add_to_tree(search, entry);
+	if (!caller && breaks_off_in_library(entry))
+		weight_add(&search->cut, entry->weight);
+	return 0;
 }
 
 static int take_entry(void *context, const struct profile_entry *entry)
@@ -160,16 +250,18 @@ static int take_entry(void *context, const struct profile_entry *entry)
 
 	const struct hot_leaf *leaf =
 		&groups->leaves.at[groups->leaf_of_entry.at[search->entries++]];
-	const struct hot_group *group = &groups->all.at[leaf->group];
 
-	if (!hot_choice_has(search->choice, group))
-		return 0;
-	weight_add(&search->total, entry->weight);
-	if (!leaves_system(entry))
-		weight_add(&search->cut, entry->weight);
-	if (search->choice.group && add_call(search, group, entry) < 0)
-		return -ENOMEM;
-	return search->whole_stacks ? add_to_tree(search, entry) : 0;
+	return hot_choice_has(search->choice, &groups->all.at[leaf->group]) ?
+		       search->visit(search, entry) :
+		       0;
+}
+
+static int visit_chosen(struct search *search,
+			int (*visit)(struct search *search, const struct profile_entry *entry))
+{
+	search->entries = 0;
+	search->visit = visit;
+	return profile_walk(search->groups->profile, take_entry, search);
 }
 
 static int compare_calls(const void *left, const void *right)
@@ -207,7 +299,8 @@ static void add_callers(struct search *search, struct table *callers)
 		double percent = weight_percent(call->weight, search->total);
 		struct own_place place;
 
-		if (percent < 1 || !frame_own_place(&call->from, &place) || !place.symbol)
+		if (percent < LEAST_PLACED_PERCENT || !frame_own_place(&call->from, &place) ||
+		    !place.symbol)
 			continue;
 
 		struct row *row = row_for(callers, place);
@@ -249,13 +342,14 @@ int hot_callers_add(const struct hot_groups *groups, struct hot_choice choice, b
 	auto_call(search_free) struct search search = { groups, choice, whole_stacks };
 	struct table *callers = row_table(finding, "callers");
 
-	if (!callers || profile_walk(groups->profile, take_entry, &search) < 0)
+	if (!callers || visit_chosen(&search, weigh_calls) < 0 ||
+	    visit_chosen(&search, trace_calls) < 0)
 		return -ENOMEM;
 	add_callers(&search, callers);
 	if (whole_stacks)
 		add_path(&search, row_table(finding, "path"));
 	row_set_flag(finding, "needs_stacks",
-		     !whole_stacks &&
-			     (!choice.group || weight_percent(search.cut, search.total) > 50));
+		     !whole_stacks && (!choice.group || weight_percent(search.cut, search.total) >
+								MOST_CUT_PERCENT));
 	return 0;
 }

@@ -9,10 +9,15 @@
 
 struct hot_code {
 	struct hot_groups groups;
-	const struct recorded_event *event;
 	const struct time_split *split;
 	bool whole_stacks;
+	bool covers_kernel; /* as hot_code_covers_kernel() */
+	bool in_kernel;	    /* samples are taken there, too */
 };
+
+/* Whether the samples stand for kernel time too. ptrace finds it at the instruction that entered.
+ */
+bool hot_code_covers_kernel(const struct result *result);
 
 /* The CPU time that all the samples stand for. */
 double hot_code_sampled_seconds(const struct hot_code *code);

@@ -56,21 +56,36 @@ static int weigh_binary(void *context, const struct profile_entry *entry)
 }
 
 /* Matching the patterns is slow, so each answer is kept under @key. */
-static const struct activity *known_activity(struct search *search, const void *key,
-					     const char *function, const char *binary,
-					     const char *thread)
+static const struct activity *keep(struct search *search, const void *key,
+				   const struct activity *activity)
 {
-	const struct map_entry *known = map_find(&search->activities, (uintptr_t)key);
-
-	if (known)
-		return known->pointer;
-
-	const struct activity *activity = activity_of(function, binary, thread);
 	struct map_entry *entry = map_put(&search->activities, (uintptr_t)key);
 
 	if (entry)
 		entry->pointer = (void *)activity;
 	return activity;
+}
+
+static const struct activity *activity_in(struct search *search, const void *key,
+					  const char *binary, const char *thread)
+{
+	const struct map_entry *known = map_find(&search->activities, (uintptr_t)key);
+
+	return known ? known->pointer : keep(search, key, activity_of(NULL, binary, thread));
+}
+
+static const struct activity *activity_at(struct search *search, const struct frame *frame)
+{
+	struct function *function = frame_function(frame);
+
+	if (!function)
+		return NULL;
+
+	const struct map_entry *known = map_find(&search->activities, (uintptr_t)function);
+
+	return known ? known->pointer :
+		       keep(search, function,
+			    activity_of_function(frame->module->binary, function));
 }
 
 /* A library's inner functions, which may have no names, serve the one that was called. */
@@ -79,17 +94,10 @@ static const struct activity *activity_of_code(struct search *search,
 {
 	const struct module *module = entry->frames->module;
 	size_t depth = module_is_system(module) ? entry->depth : 1;
-	const struct activity *activity =
-		known_activity(search, module->name, NULL, module->name, NULL);
+	const struct activity *activity = activity_in(search, module->name, module->name, NULL);
 
-	for (size_t i = 0; !activity && i < depth && entry->frames[i].module == module; i++) {
-		struct function *function = frame_function(&entry->frames[i]);
-
-		if (function && function->linkage)
-			activity =
-				known_activity(search, function,
-					       function_name(module->binary, function), NULL, NULL);
-	}
+	for (size_t i = 0; !activity && i < depth && entry->frames[i].module == module; i++)
+		activity = activity_at(search, &entry->frames[i]);
 	return activity;
 }
 
@@ -107,7 +115,8 @@ static bool follows_system_call(const struct frame *frame)
 }
 
 /* A system call goes by the function that makes it, which an exec or an exit has taken away. */
-static struct hot_leaf leaf_in_kernel(const struct profile_entry *entry, struct hot_leaf leaf)
+static struct hot_leaf leaf_in_kernel(struct search *search, const struct profile_entry *entry,
+				      struct hot_leaf leaf)
 {
 	const struct frame *frame = entry->frames, *end = frame + entry->depth;
 
@@ -116,10 +125,11 @@ static struct hot_leaf leaf_in_kernel(const struct profile_entry *entry, struct 
 	leaf.activity = &activity_system_calls;
 	if (frame == end || !frame->module)
 		return leaf;
-	if (follows_system_call(frame))
-		return (struct hot_leaf){ frame->module, frame_function(frame), leaf.activity };
-	leaf.activity = &activity_faults;
-	return leaf;
+	if (!follows_system_call(frame))
+		return (struct hot_leaf){ leaf.module, leaf.function, &activity_faults };
+	if (activity_at(search, frame) == &activity_yielding)
+		leaf.activity = &activity_yielding;
+	return (struct hot_leaf){ frame->module, frame_function(frame), leaf.activity };
 }
 
 static struct hot_leaf leaf_of(struct search *search, const struct profile_entry *entry)
@@ -132,10 +142,9 @@ static struct hot_leaf leaf_of(struct search *search, const struct profile_entry
 	if (frame->module && percent >= BINARY_PERCENT_FOR_NAMES)
 		leaf.function = frame_function(frame);
 	if (frame_in_kernel(frame))
-		return leaf_in_kernel(entry, leaf);
+		return leaf_in_kernel(search, entry, leaf);
 	if (entry->thread)
-		leaf.activity =
-			known_activity(search, entry->thread, NULL, NULL, entry->thread->name);
+		leaf.activity = activity_in(search, entry->thread, NULL, entry->thread->name);
 	if (!leaf.activity && leaf.function)
 		leaf.activity = activity_of_code(search, entry);
 	return leaf;

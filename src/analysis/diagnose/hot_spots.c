@@ -130,8 +130,9 @@ int hot_spots_report(struct hot_spots *spots, struct time_split *split, struct r
 		status = profile_add_hottest(spots->profile, FAULT_EVENT, result, err);
 	profile_add_events(spots->profile, result);
 	capture_describe(spots->capture, result);
-	spots->code = (struct hot_code){ .event = time_event(spots),
-					 .split = split,
+	spots->code = (struct hot_code){ .split = split,
+					 .covers_kernel = hot_code_covers_kernel(result),
+					 .in_kernel = !time_event(spots)->attr.exclude_kernel,
 					 .whole_stacks = spots->options.with_stacks };
 	if (hot_groups_find(&spots->code.groups, spots->profile) < 0)
 		return error_no_memory(err);

@@ -6,7 +6,9 @@
 /* With less of a binary's samples than this, its hottest function does not stand out. */
 #define STANDING_OUT_PERCENT 15
 
+/* Of a finding's samples; or of those with a known caller, if it has half as much of all. */
 #define MAIN_CALLER_PERCENT 60
+#define MAIN_KNOWN_CALLER_PERCENT 85
 
 struct words {
 	const char *summary;
@@ -20,9 +22,16 @@ bool finding_is_function(const struct row *finding)
 
 const struct row *hot_finding_main_caller(const struct row *finding)
 {
-	const struct row *caller = table_row(row_find_table(finding, "callers"), 0);
+	const struct table *callers = row_find_table(finding, "callers");
+	const struct row *first = table_row(callers, 0);
+	double percent = row_number(first, "percent"), known = 0;
 
-	return row_number(caller, "percent") > MAIN_CALLER_PERCENT ? caller : NULL;
+	for (size_t i = 0; i < table_length(callers); i++)
+		known += row_number(table_row(callers, i), "percent");
+	if (percent > MAIN_CALLER_PERCENT / 2.0 &&
+	    100 * percent > MAIN_KNOWN_CALLER_PERCENT * known)
+		return first;
+	return percent > MAIN_CALLER_PERCENT ? first : NULL;
 }
 
 /* "parse.c:12", or else the function. */
@@ -46,7 +55,7 @@ static const struct row *hottest_line(const char *symbol, const struct result *r
 		const struct row *line = table_row(lines, i);
 
 		if (row_number(line, "line") == row_number(function, "line") &&
-		    text_equal(row_text(line, "file"), file))
+		    text_equal(row_text(line, "file") ?: "", file))
 			return line;
 	}
 	return NULL;
@@ -118,8 +127,7 @@ static const char *advise_on_binary(const struct hot_group *group, const struct 
 			"debug package, pass --debuginfod, or build it with -g and do not "
 			"strip it.",
 			name);
-	if (module_is_system(module) ||
-	    weight_percent(group->hottest->weight, group->weight) >= STANDING_OUT_PERCENT)
+	if (module_is_system(module))
 		return result_printf(result, "Give %s less work.", name);
 	return "Tuning one function will gain little. Do less at a higher level, or build with "
 	       "profile-guided and link-time optimisation.";
@@ -151,6 +159,32 @@ static struct words of_many(const struct hot_groups *groups, const struct hot_gr
 	};
 }
 
+/* Code that its user calls, but would not edit. */
+static bool is_librarys(const struct hot_group *group, const struct row *line)
+{
+	const struct module *module = group->hottest->module;
+
+	if (group->kind == GROUP_FUNCTION)
+		return line ? row_flag(line, "system") :
+			      function_is_runtime(hot_leaf_name(group->hottest));
+	return group->kind == GROUP_BINARY && module && module_is_system(module) &&
+	       !engine_advice(module->name);
+}
+
+/* NULL if there is nothing to add about who calls it. */
+static const char *advise_on_library(const struct row *finding, const struct row *caller)
+{
+	if (caller && finding_is_function(finding))
+		return result_printf(finding->owner,
+				     "Change %s. Call it less often, or give it less to do.",
+				     place_of(caller, finding->owner));
+	if (!caller && row_flag(finding, "needs_stacks"))
+		return "This is a library's code. Call it less often: --deep shows from where.";
+	return finding_is_function(finding) ?
+		       "This is a library's code. Call it less often, or give it less to do." :
+		       NULL;
+}
+
 void hot_wording_add(const struct hot_groups *groups, const struct hot_group *group,
 		     struct row *finding)
 {
@@ -163,11 +197,8 @@ void hot_wording_add(const struct hot_groups *groups, const struct hot_group *gr
 				     of_function(group->hottest, share.text, line, result) :
 				     of_many(groups, group, share.text, caller, result);
 
-	if (group->kind == GROUP_FUNCTION && caller && function_is_runtime(symbol) &&
-	    (!line || row_flag(line, "system")))
-		words.advice = result_printf(
-			result, "Change %s. Call it less often, or give it less to do.",
-			place_of(caller, result));
+	if (is_librarys(group, line))
+		words.advice = advise_on_library(finding, caller) ?: words.advice;
 	row_set_text(finding, "summary", words.summary);
 	row_set_text(finding, "advice", words.advice);
 	if (line) {

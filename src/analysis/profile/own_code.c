@@ -19,7 +19,9 @@ bool module_is_system(const struct module *module)
 
 bool function_is_runtime(const char *name)
 {
-	return fnmatch("@(?(<)@(std|core|alloc|hashbrown)::*|<@(str|[[]*)>::*|_start|__*|pthread_*|"
+	return fnmatch("@(?(<)@(std|@(core|alloc|hashbrown)::[a-z]*)::*|<@(str|[[]*)>::*|_start|__*"
+		       "|"
+		       "_IO_*|new_do_write|buffered_vfprintf|pthread_*|"
 		       "operator @(new|delete)*|runtime.*|Interpreter|StubRoutines*)",
 		       name, FNM_EXTMATCH) == 0;
 }

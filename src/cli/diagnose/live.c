@@ -151,6 +151,23 @@ static struct result *choose_typical(const struct session *session)
 	return typical;
 }
 
+/* A run that failed is in the mean like the others, and the report shows only one. */
+static void note_uneven_runs(const struct session *session, struct result *typical)
+{
+	double usual = row_number(run_of(typical), "exit_status");
+	size_t odd = 0;
+
+	vec_for_each(result, &session->results)
+		odd += fabs(row_number(run_of(*result), "exit_status") - usual) > 0;
+	if (odd)
+		result_note(typical, "The runs may not have done the same work.",
+			    result_printf(typical,
+					  "In %zu of %zu, the exit status was not %.0f as in the "
+					  "one that is shown.",
+					  odd, session->results.len, usual),
+			    "Have the command start afresh each time.");
+}
+
 /* What goes wrong here must not cost the diagnosis that there is. */
 static void follow_pipeline(struct session *session, struct result *result)
 {
@@ -167,7 +184,8 @@ static void follow_pipeline(struct session *session, struct result *result)
 	}
 	finish_run(session);
 	target_free(take_pointer(session->target));
-	if (topdown_follow(spec, &topdown, &err) < 0)
+	if (include_descendants(session, &err) < 0 ||
+	    topdown_follow(&session->spec, &topdown, &err) < 0)
 		result_note(result, summary, err.message, err.remedy);
 	else
 		deeper_take_pipeline(result, topdown);
@@ -210,6 +228,7 @@ int diagnose_live(struct diagnose_report *report)
 
 	struct result *result = choose_typical(&session);
 
+	note_uneven_runs(&session, result);
 	if (arguments->deep && deeper_wants_pipeline(result))
 		follow_pipeline(&session, result);
 	deeper_add_commands(result, spell_target(&arguments->target, result), arguments->deep);

@@ -26,6 +26,20 @@ static void functions_have_their_activity(void **state)
 		{ "_Unwind_RaiseException", "exception handling" },
 		{ "runtime.scanobject", "garbage collection" },
 		{ "v8::internal::compiler::GraphReducer::ReduceTop", "run-time compiling" },
+		{ "__GI___strlen_asimd", "string scanning" },
+		{ "__GI_memcpy", "memory copying" },
+		{ "__stpcpy_avx2", "string scanning" },
+		{ "unlink_chunk.constprop.0", "memory allocation" },
+		{ "__isoc23_strtol", "text conversion" },
+		{ "snprintf", "text conversion" },
+		{ "__GI___lll_lock_wait", "lock functions" },
+		{ "pthread_mutex_unlock@@GLIBC_2.2.5", "lock functions" },
+		{ "__sched_yield", "busy waiting" },
+		{ "memset_grid" },
+		{ "strlen_utf8" },
+		{ "printf_table" },
+		{ "tcache_lookup" },
+		{ "gc_collect_roots" },
 		{ "main" },
 		{ "read_config" },
 		{ "write_report" },
@@ -52,8 +66,9 @@ static void a_languages_code_is_not_the_users(void **state)
 		"__gnu_cxx::__ops::less", "_start",
 		"runtime.mallocgc",	  "operator delete",
 	};
-	static const char *const own[] = { "main", "stdio_setup", "app::core::step", "<Grid>::step",
-					   "_step" };
+	static const char *const own[] = { "main",	   "stdio_setup", "app::core::step",
+					   "<Grid>::step", "_step",	  "core::Engine::step",
+					   "core::step" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(theirs); i++)
 		assert_true(function_is_runtime(theirs[i]));
