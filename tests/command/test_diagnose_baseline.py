@@ -157,6 +157,13 @@ def test_repeats_show_the_typical_run_and_keep_a_failure(tacho, workdir):
     assert run["exit_status"] == 0
 
 
+def test_a_repeat_that_cannot_start_keeps_the_runs_before_it(tacho, workdir):
+    (workdir / "once").write_text("#!/bin/sh\nrm $0\n")
+    (workdir / "once").chmod(0o755)
+    done = tacho("diagnose", "-r", 3, "./once", status=127)
+    assert "Verdict:" in done.stderr and "./once" in done.stderr.split("tacho: ")[-1]
+
+
 @pytest.mark.parametrize("content, message", [
     (None, "cannot read"),
     ("text", "not one of tacho's JSON results"),

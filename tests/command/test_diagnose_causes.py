@@ -178,6 +178,15 @@ def test_deep_follows_a_stall_to_its_line(sim, program, workdir):
     assert len(runs) >= 3 and set(runs) == {"x"}
 
 
+def test_deep_follows_the_workers_of_a_server(sim, program):
+    with process.start("sh", "-c", f"{program('burn.c')} 20000; :") as server:
+        server.stdout.readline()
+        result = sim("zen4").json("diagnose", "--deep", "-p", server.pid, "--duration", 0.3)
+    stall = next(row for finding in result["findings"]
+                 for row in [finding, *finding.get("related", [])] if row["kind"] == "topdown")
+    assert stall["lines"][0]["symbol"] == "burn"
+
+
 def test_deep_says_why_it_did_not_run_again(sim, program):
     result = sim("zen4").json("diagnose", "--deep", "sh", "-c", f"{program('burn.c')} 300; exit 3",
                               status=3)

@@ -32,7 +32,7 @@ const struct activity activity_system_calls = {
 
 const struct activity activity_yielding = {
 	"busy waiting",
-	"Waiting busily",
+	"Busy waiting",
 	"It yields the CPU in a loop. Block until the event, on a condition variable or with poll.",
 	"?(__GI_)?(__)sched_yield",
 };
@@ -114,6 +114,20 @@ static const struct {
 	  "optimise less, or keep the results with ccache." },
 };
 
+/* System calls that move no data, so that buffering does not help. */
+static const struct {
+	const char *functions;
+	const char *advice;
+} special_calls[] = {
+	{ IN_LIBC "@(clone?(3|_internal)|?(v|_)[fF]ork|execve)",
+	  "Start fewer threads and processes: keep a pool of them." },
+	{ IN_LIBC "@(mmap?(64)|munmap|mremap|mprotect|madvise|brk)",
+	  "Map memory less often: reuse buffers, or have malloc keep what is freed "
+	  "(MALLOC_TRIM_THRESHOLD_ and MALLOC_MMAP_THRESHOLD_)." },
+	{ IN_LIBC "@(?(f|l)stat?(at|x)?(64)|access|readlink|open?(at)?(64))?(_nocancel)",
+	  "Look files up less often: keep them open, and keep what was learnt about them." },
+};
+
 static bool matches(const char *pattern, const char *name)
 {
 	return pattern && name && fnmatch(pattern, name, FNM_EXTMATCH) == 0;
@@ -145,6 +159,14 @@ const struct activity *activity_of_function(struct binary *binary, struct functi
 	if (text_after(function->linkage, "_Z") && !strpbrk(name, ": "))
 		return NULL;
 	return activity_of(name, NULL, NULL);
+}
+
+const char *activity_advice(const struct activity *activity, const char *function)
+{
+	for (size_t i = 0; activity == &activity_system_calls && i < ARRAY_SIZE(special_calls); i++)
+		if (matches(special_calls[i].functions, function))
+			return special_calls[i].advice;
+	return activity->advice;
 }
 
 const char *engine_advice(const char *binary)

@@ -22,5 +22,8 @@ extern const struct activity activity_system_calls, activity_faults;
 const struct activity *activity_of(const char *function, const char *binary, const char *thread);
 const struct activity *activity_of_function(struct binary *binary, struct function *function);
 
+/* What to do about @activity, most of which is in @function; that may be NULL. */
+const char *activity_advice(const struct activity *activity, const char *function);
+
 /* What to do if @binary runs its user's program or queries, which its functions hide; or NULL. */
 const char *engine_advice(const char *binary);

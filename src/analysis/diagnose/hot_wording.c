@@ -147,8 +147,11 @@ static const char *phrase_for(const struct hot_group *group)
 static struct words of_many(const struct hot_groups *groups, const struct hot_group *group,
 			    const char *share, const struct row *caller, struct result *result)
 {
+	const struct hot_leaf *leaf = group->hottest;
+	const char *most =
+		weight_percent(leaf->weight, group->weight) > 50 ? hot_leaf_name(leaf) : NULL;
 	const char *advice = group->kind == GROUP_ACTIVITY ?
-				     group->hottest->activity->advice :
+				     activity_advice(leaf->activity, most) :
 				     advise_on_binary(group, caller, result);
 
 	return (struct words){
@@ -179,7 +182,7 @@ static const char *advise_on_library(const struct row *finding, const struct row
 				     "Change %s. Call it less often, or give it less to do.",
 				     place_of(caller, finding->owner));
 	if (!caller && row_flag(finding, "needs_stacks"))
-		return "This is a library's code. Call it less often: --deep shows from where.";
+		return "This is a library's code. Call it less often: --deep looks for its caller.";
 	return finding_is_function(finding) ?
 		       "This is a library's code. Call it less often, or give it less to do." :
 		       NULL;

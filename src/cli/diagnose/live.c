@@ -223,16 +223,25 @@ int diagnose_live(struct diagnose_report *report)
 	struct tacho_error err;
 
 	if (target_open(&session.spec, &session.target, &err) < 0 ||
-	    diagnose_report_open(report, &err) < 0 || run_repeats(&session, &err) < 0)
+	    diagnose_report_open(report, &err) < 0)
 		return run_abandon(session.target, &err);
+
+	/* A repeat that cannot be made must not cost those that were. */
+	struct tacho_error failure;
+	bool failed = run_repeats(&session, &failure) < 0;
+
+	if (!session.results.len)
+		return run_abandon(session.target, &failure);
 
 	struct result *result = choose_typical(&session);
 
 	note_uneven_runs(&session, result);
-	if (arguments->deep && deeper_wants_pipeline(result))
+	if (!failed && arguments->deep && deeper_wants_pipeline(result))
 		follow_pipeline(&session, result);
 	deeper_add_commands(result, spell_target(&arguments->target, result), arguments->deep);
 	if (diagnose_report_write(report, result, &err) < 0)
 		return run_abandon(session.target, &err);
+	if (failed)
+		return run_abandon(session.target, &failure);
 	return (session.target ? run_finish(session.target) : 0) ?: session.exit_status;
 }

@@ -58,6 +58,15 @@ static void functions_have_their_activity(void **state)
 	}
 }
 
+static void advice_suits_the_system_call(void **state)
+{
+	assert_non_null(strstr(activity_advice(&activity_system_calls, "__clone3"), "pool"));
+	assert_non_null(strstr(activity_advice(&activity_system_calls, "munmap"), "reuse"));
+	assert_non_null(strstr(activity_advice(&activity_system_calls, "fstatat64"), "files"));
+	assert_non_null(strstr(activity_advice(&activity_system_calls, "write"), "buffer the"));
+	assert_non_null(strstr(activity_advice(&activity_system_calls, NULL), "buffer the"));
+}
+
 static void a_languages_code_is_not_the_users(void **state)
 {
 	static const char *const theirs[] = {
@@ -157,6 +166,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(functions_have_their_activity),
+		cmocka_unit_test(advice_suits_the_system_call),
 		cmocka_unit_test(a_languages_code_is_not_the_users),
 		cmocka_unit_test(misses_explain_a_memory_stall_and_their_function),
 		cmocka_unit_test(misses_explain_no_other_stall_and_no_other_function),
