@@ -176,6 +176,15 @@ static void encode_groups(const struct recording *recording, struct encoder *out
 	out->failed |= groups.failed;
 }
 
+/* perf needs them for --time in percent. */
+static void encode_sample_times(const struct recording *recording, struct encoder *out)
+{
+	if (!recording->last_sample_ns)
+		return;
+	encode_u64(out, recording->first_sample_ns);
+	encode_u64(out, recording->last_sample_ns);
+}
+
 static void encode_compression(const struct recording *recording, struct encoder *out)
 {
 	const struct {
@@ -201,6 +210,7 @@ static const struct feature features[] = {
 	{ FEATURE_NUMA_TOPOLOGY, .raw = true },
 	{ 17, encode_groups },
 	{ FEATURE_CACHE, .raw = true },
+	{ 21, encode_sample_times },
 	{ FEATURE_MEM_TOPOLOGY, .raw = true },
 	{ 27, encode_compression },
 	{ 250, .text = offsetof(struct recording, result_json) },

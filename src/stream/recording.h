@@ -56,6 +56,7 @@ struct recording {
 	uint32_t cpus_possible;
 	uint32_t cpus_online;
 	uint32_t compression; /* the zstd level at which a writer stores the records, or 0 */
+	uint64_t first_sample_ns, last_sample_ns; /* a writer sets them; 0 without samples */
 	struct VEC_OF(const char *) command_line;
 	const char *result_json; /* what tacho knew of the run; perf ignores it */
 	struct map raw_features; /* by bit, the number of their bytes among the texts */

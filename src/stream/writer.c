@@ -11,7 +11,7 @@
 #define FLUSH_SIZE (1 << 20)
 
 struct writer {
-	const struct recording *recording;
+	struct recording *recording;
 	struct replacement file;
 	struct janitor janitor;
 	struct file_header header; /* as of the last flush that succeeded */
@@ -115,7 +115,7 @@ static int create_file(struct writer *writer, struct tacho_error *err)
 	return status < 0 ? error_system(err, -status, "cannot write %s", writer->file.path) : 0;
 }
 
-int writer_open(const char *path, const struct recording *recording, struct writer **opened,
+int writer_open(const char *path, struct recording *recording, struct writer **opened,
 		struct tacho_error *err)
 {
 	auto_release(writer_free) struct writer *writer = calloc(1, sizeof(*writer));
@@ -225,7 +225,14 @@ static int take_record(void *context, const struct record *record, struct tacho_
 	encode_bytes(&writer->pending, record->encoded.bytes, record->encoded.size);
 	if (record->type == FILE_RECORD_TRACE)
 		encode_bytes(&writer->pending, record->trace.bytes, record->trace.size);
-	writer->pending_samples += record->kind == RECORD_SAMPLE;
+	if (record->kind == RECORD_SAMPLE) {
+		struct recording *recording = writer->recording;
+
+		writer->pending_samples++;
+		recording->first_sample_ns =
+			min_of(recording->first_sample_ns ?: record->time, record->time);
+		recording->last_sample_ns = max_of(recording->last_sample_ns, record->time);
+	}
 	return writer->pending.bytes.len < FLUSH_SIZE ? 0 : writer_flush(writer, err);
 }
 

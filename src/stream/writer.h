@@ -14,7 +14,7 @@ struct writer;
  * writer_free() before that puts it back. @path and @recording must outlive the writer; from now
  * on the recording's events must not change, but its other parts may.
  */
-int writer_open(const char *path, const struct recording *recording, struct writer **opened,
+int writer_open(const char *path, struct recording *recording, struct writer **opened,
 		struct tacho_error *err);
 void writer_free(struct writer *writer);
 DEFINE_RELEASE(struct writer, writer_free)

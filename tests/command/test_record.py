@@ -229,6 +229,13 @@ def test_script_decodes_tracepoints_as_perf_does(tacho, perf, mount, through_pip
     assert any(text.startswith("filename=/bin/true pid=") for text in ours)
 
 
+def test_perf_can_take_a_part_of_the_time(tacho, perf, program, perf_events):
+    tacho("record", program("burn.c"), 100)
+    first, second, whole = (len(perf("script", "-F", "time", *part).stdout.splitlines())
+                            for part in (["--time", "50%/1"], ["--time", "50%/2"], []))
+    assert first > 0 and second > 0 and first + second == pytest.approx(whole, abs=1)
+
+
 def test_perf_reads_its_tracepoints(tacho, perf, mount):
     process.run(*mount, tacho.path, "record", "-e", "sched:sched_process_e*", "sh", "-c",
                 "/bin/true; exit", cwd=tacho.cwd)
