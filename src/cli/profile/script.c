@@ -1,4 +1,4 @@
-#include "render/script.h"
+#include "render/script/script.h"
 
 #include <stdio_ext.h>
 

@@ -2,19 +2,7 @@
 #pragma once
 
 #include "analysis/profile/filter.h"
-
-/* Sets @fields from a list such as "comm,ip,sym", or changes the usual ones: "+pid,-period". */
-struct script_fields {
-	unsigned int added;
-	unsigned int removed;
-	bool replaced; /* the added ones are all */
-};
-
-int script_fields_parse(struct script_fields *fields, const char *text, struct tacho_error *err);
-
-/* The name of a field that was asked for and that no event of @recording has, or NULL. */
-const char *script_missing_field(const struct script_fields *fields,
-				 const struct recording *recording);
+#include "render/script/fields.h"
 
 struct script_options {
 	struct script_fields fields;
