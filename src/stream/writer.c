@@ -104,7 +104,7 @@ static void undo_after_death(void *file)
 static int create_file(struct writer *writer, struct tacho_error *err)
 {
 	/* This one serves until there can be one that has the file open. */
-	auto_call(janitor_dismiss) struct janitor first =
+	auto_call(janitor_dismiss) struct janitor first __attribute__((unused)) =
 		janitor_hire(undo_after_death, &writer->file);
 	int status = replacement_create(&writer->file, err);
 
