@@ -41,7 +41,7 @@ static void set_instruction(struct row *row, const struct annotation *annotation
 	row_set_text(row, "text", instruction->text);
 	set_address_if_any(row, "target", instruction->target);
 	row_set_text(row, "target_symbol",
-		     instruction->callee ? routine_name(instruction->callee) : NULL);
+		     instruction->callee ? procedure_name(instruction->callee) : NULL);
 	set_address_if_any(row, "loop", instruction->loop);
 	set_line(row, instruction->line_index == ANNOTATION_NONE ?
 			      NULL :
@@ -51,11 +51,11 @@ static void set_instruction(struct row *row, const struct annotation *annotation
 
 static void add_code(struct row *function, const struct annotation *annotation, bool has_stacks)
 {
-	const struct routine *routine = annotation->routine;
+	const struct procedure *procedure = annotation->procedure;
 
 	row_set_address(function, "address",
-			binary_address(routine->module->binary, routine->function->start));
-	row_set_count(function, "size", routine->function->size);
+			binary_address(procedure->module->binary, procedure->function->start));
+	row_set_count(function, "size", procedure->function->size);
 
 	struct table *source = row_table(function, "source");
 	struct table *instructions = row_table(function, "instructions");
@@ -76,15 +76,15 @@ static void add_code(struct row *function, const struct annotation *annotation, 
 	}
 }
 
-static bool is_named(const struct routine *routine, const char *symbol, bool exactly)
+static bool is_named(const struct procedure *procedure, const char *symbol, bool exactly)
 {
-	const struct function *function = routine->function;
+	const struct function *function = procedure->function;
 
 	if (!function)
 		return false;
 	if (!exactly)
-		return strstr(routine_name(routine), symbol);
-	return text_equal(routine_name(routine), symbol) ||
+		return strstr(procedure_name(procedure), symbol);
+	return text_equal(procedure_name(procedure), symbol) ||
 	       (function->linkage && text_equal(function->linkage, symbol));
 }
 
@@ -95,10 +95,10 @@ static int keep_named(struct ranking *functions, const char *symbol, struct tach
 	size_t kept = 0;
 
 	vec_for_each(rank, functions)
-		exactly |= is_named(rank->location.routine, symbol, true);
+		exactly |= is_named(rank->location.procedure, symbol, true);
 	vec_for_each(rank, functions) {
-		nearest_offer(&nearest, routine_name(rank->location.routine));
-		if (is_named(rank->location.routine, symbol, exactly))
+		nearest_offer(&nearest, procedure_name(rank->location.procedure));
+		if (is_named(rank->location.procedure, symbol, exactly))
 			functions->at[kept++] = *rank;
 	}
 	functions->len = kept;
@@ -128,10 +128,11 @@ int annotate_add_functions(struct hotspots *hotspots, const struct annotate_opti
 
 	vec_for_each(rank, &functions) {
 		struct row *row = ranking_add_row(table, hotspots, focus.event, rank, whole);
-		auto_call(annotation_free) struct annotation annotation = { rank->location.routine,
-									    options->syntax };
+		auto_call(annotation_free) struct annotation annotation = {
+			rank->location.procedure, options->syntax
+		};
 
-		if (!annotation.routine->function ||
+		if (!annotation.procedure->function ||
 		    (has_code && !options->symbol &&
 		     weight_percent(rank->self, whole) < options->percent))
 			continue;
@@ -166,13 +167,14 @@ int annotate_add_hottest(struct hotspots *hotspots, struct profile *profile,
 	if (ranking_make(&functions, hotspots, &focus, BY_FUNCTION) < 0)
 		return -ENOMEM;
 	vec_for_each(rank, &functions) {
-		auto_call(
-			annotation_free) struct annotation annotation = { rank->location.routine };
+		auto_call(annotation_free) struct annotation annotation = {
+			rank->location.procedure
+		};
 
 		if (table_length(table) == most ||
 		    weight_percent(rank->self, whole) < ANNOTATE_DEFAULT_PERCENT)
 			break;
-		if (!annotation.routine->function)
+		if (!annotation.procedure->function)
 			continue;
 		if (annotation_update(&annotation, hotspots, &focus) < 0)
 			return -ENOMEM;

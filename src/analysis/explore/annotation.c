@@ -29,8 +29,8 @@ static struct annotated_instruction instruction_at(uint64_t place, uint64_t addr
 
 static int decode(struct annotation *annotation, enum isa isa, const uint8_t *code)
 {
-	const struct function *function = annotation->routine->function;
-	uint64_t address = binary_address(annotation->routine->module->binary, function->start);
+	const struct function *function = annotation->procedure->function;
+	uint64_t address = binary_address(annotation->procedure->module->binary, function->start);
 	auto_call(lister_close) struct lister lister = { isa, annotation->syntax };
 	char text[LISTING_TEXT_SIZE];
 
@@ -55,7 +55,7 @@ static int decode(struct annotation *annotation, enum isa isa, const uint8_t *co
 
 static void follow_targets(struct annotation *annotation, struct hotspots *hotspots)
 {
-	const struct routine *own = annotation->routine;
+	const struct procedure *own = annotation->procedure;
 	uint64_t place;
 
 	vec_for_each(instruction, &annotation->instructions) {
@@ -67,7 +67,7 @@ static void follow_targets(struct annotation *annotation, struct hotspots *hotsp
 			continue;
 		}
 
-		const struct routine *callee = hotspots_routine(hotspots, own->module, place);
+		const struct procedure *callee = hotspots_procedure(hotspots, own->module, place);
 
 		instruction->callee = callee && callee->function ? callee : NULL;
 	}
@@ -90,34 +90,35 @@ static void mark_loops(struct annotation *annotation)
 	}
 }
 
-static enum code_trouble check_code(const struct routine *routine, enum isa *isa)
+static enum code_trouble check_code(const struct procedure *procedure, enum isa *isa)
 {
-	if (!routine->function)
+	if (!procedure->function)
 		return CODE_NO_FUNCTION;
 
-	unsigned int machine = binary_machine(routine->module->binary, routine->function->start);
+	unsigned int machine =
+		binary_machine(procedure->module->binary, procedure->function->start);
 
 	*isa = machine == EM_AARCH64 ? ISA_ARM64 : ISA_X86_64;
 	if (machine != EM_AARCH64 && machine != EM_X86_64)
 		return machine == EM_NONE ? CODE_UNREADABLE : CODE_OTHER_MACHINE;
-	return routine->function->size > FUNCTION_SIZE_LIMIT ? CODE_TOO_LONG : CODE_READ;
+	return procedure->function->size > FUNCTION_SIZE_LIMIT ? CODE_TOO_LONG : CODE_READ;
 }
 
 static int read_code(struct annotation *annotation, struct hotspots *hotspots)
 {
-	const struct routine *routine = annotation->routine;
+	const struct procedure *procedure = annotation->procedure;
 	enum isa isa;
 
-	annotation->trouble = check_code(routine, &isa);
+	annotation->trouble = check_code(procedure, &isa);
 	if (annotation->trouble)
 		return 0;
 
-	size_t size = routine->function->size;
+	size_t size = procedure->function->size;
 	auto_free uint8_t *code = malloc(size + 1);
 
 	if (!code)
 		return -ENOMEM;
-	if (binary_read_code(routine->module->binary, routine->function->start, code, size) !=
+	if (binary_read_code(procedure->module->binary, procedure->function->start, code, size) !=
 	    size) {
 		annotation->trouble = CODE_UNREADABLE;
 		return 0;
@@ -139,12 +140,12 @@ static int compare_places(const void *left, const void *right)
 
 static int list_sampled_places(struct annotation *annotation, const struct hotspots *hotspots)
 {
-	const struct module *module = annotation->routine->module;
+	const struct module *module = annotation->procedure->module;
 
 	vec_for_each(location, &hotspots->locations) {
 		uint64_t place = location->place;
 
-		if (location->routine == annotation->routine && module &&
+		if (location->procedure == annotation->procedure && module &&
 		    vec_push(&annotation->instructions,
 			     instruction_at(place, binary_address(module->binary, place))) < 0)
 			return -ENOMEM;
@@ -171,7 +172,7 @@ static void count_samples(struct annotation *annotation, const struct hotspots *
 	vec_for_each(stack, &hotspots->stacks) {
 		ptrdiff_t level =
 			focus_holds(focus, stack) ?
-				hotspots_find_frame(hotspots, stack, annotation->routine, false) :
+				hotspots_find_frame(hotspots, stack, annotation->procedure, false) :
 				-1;
 
 		if (level < 0)
@@ -219,14 +220,14 @@ void annotation_free(struct annotation *annotation)
 
 static void add_code_note(const struct annotation *annotation, struct result *result)
 {
-	const struct routine *routine = annotation->routine;
+	const struct procedure *procedure = annotation->procedure;
 	const char *summary =
 		result_printf(result, "no instructions in %s",
-			      annotation->trouble == CODE_TOO_LONG ? routine_name(routine) :
-								     routine_library(routine));
+			      annotation->trouble == CODE_TOO_LONG ? procedure_name(procedure) :
+								     procedure_library(procedure));
 
 	if (annotation->trouble == CODE_UNREADABLE)
-		binary_add_code_note(routine->module->binary, summary, result);
+		binary_add_code_note(procedure->module->binary, summary, result);
 	else if (annotation->trouble == CODE_OTHER_MACHINE)
 		result_note(result, summary, "its code is neither x86-64 nor arm64",
 			    "look the addresses up with that machine's objdump -d");
@@ -245,7 +246,7 @@ static void add_code_note(const struct annotation *annotation, struct result *re
 
 void annotation_add_notes(const struct annotation *annotation, struct result *result)
 {
-	const struct module *module = annotation->routine->module;
+	const struct module *module = annotation->procedure->module;
 
 	if (!module)
 		return;
@@ -259,7 +260,7 @@ void annotation_add_notes(const struct annotation *annotation, struct result *re
 	if (!first->text)
 		result_note(result,
 			    result_printf(result, "no source text of %s",
-					  routine_library(annotation->routine)),
+					  procedure_library(annotation->procedure)),
 			    "its source files are not where they were compiled",
 			    "put them at those paths under a directory, and pass that to --symfs");
 	else if (binary_predates_source(module->binary, first->file))

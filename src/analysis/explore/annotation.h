@@ -21,12 +21,12 @@ static inline uint64_t cost_period(const struct cost *cost)
 struct annotated_instruction {
 	uint64_t place;
 	uint64_t address;
-	const char *text;	      /* NULL if the code cannot be read */
-	uint64_t target;	      /* the address of a direct jump or call, or 0 */
-	size_t target_index;	      /* if that is in this function */
-	const struct routine *callee; /* if it is in another */
-	const char *inlined;	      /* the function whose code this is, if it was inlined */
-	uint64_t loop;		      /* the address at which its innermost loop starts, or 0 */
+	const char *text;		/* NULL if the code cannot be read */
+	uint64_t target;		/* the address of a direct jump or call, or 0 */
+	size_t target_index;		/* if that is in this function */
+	const struct procedure *callee; /* if it is in another */
+	const char *inlined;		/* the function whose code this is, if it was inlined */
+	uint64_t loop;			/* the address at which its innermost loop starts, or 0 */
 	enum insn_flow flow;
 	size_t line_index;
 	struct cost cost;
@@ -51,7 +51,7 @@ enum code_trouble {
 
 /* Set the first two, and leave the rest zero. */
 struct annotation {
-	const struct routine *routine;
+	const struct procedure *procedure;
 	enum syntax syntax;
 	enum code_trouble trouble;
 	bool no_capstone, has_numbers; /* all instructions, or some, have numbers for a text */

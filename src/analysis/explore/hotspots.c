@@ -2,33 +2,34 @@
 
 #define UNKNOWN "[unknown]"
 
-const char *routine_name(const struct routine *routine)
+const char *procedure_name(const struct procedure *procedure)
 {
-	return routine->function ? function_name(routine->module->binary, routine->function) :
-				   UNKNOWN;
+	return procedure->function ? function_name(procedure->module->binary, procedure->function) :
+				     UNKNOWN;
 }
 
-const char *routine_library(const struct routine *routine)
+const char *procedure_library(const struct procedure *procedure)
 {
-	return routine->module ? routine->module->name : UNKNOWN;
+	return procedure->module ? procedure->module->name : UNKNOWN;
 }
 
 const struct source_frame *location_line(const struct location *location)
 {
-	const struct module *module = location->routine->module;
+	const struct module *module = location->procedure->module;
 	const struct source_frame *own =
 		module ? source_own_frame(binary_source(module->binary, location->place)) : NULL;
 
 	return own && own->line ? own : NULL;
 }
 
-const struct routine *hotspots_routine(struct hotspots *hotspots, const struct module *module,
-				       uint64_t place)
+const struct procedure *hotspots_procedure(struct hotspots *hotspots, const struct module *module,
+					   uint64_t place)
 {
-	struct routine routine = { module, module ? binary_function(module->binary, place) : NULL };
-	int64_t index = intern_bytes(&hotspots->routines, &routine, sizeof(routine));
+	struct procedure procedure = { module,
+				       module ? binary_function(module->binary, place) : NULL };
+	int64_t index = intern_bytes(&hotspots->procedures, &procedure, sizeof(procedure));
 
-	return index < 0 ? NULL : hotspots->routines.items.at[index].bytes;
+	return index < 0 ? NULL : hotspots->procedures.items.at[index].bytes;
 }
 
 static int add_frame(struct hotspots *hotspots, const struct module *module, uint64_t place)
@@ -39,9 +40,9 @@ static int add_frame(struct hotspots *hotspots, const struct module *module, uin
 	if (index < 0)
 		return -ENOMEM;
 	if ((size_t)index >= hotspots->locations.len) {
-		struct location location = { hotspots_routine(hotspots, module, place), key[1] };
+		struct location location = { hotspots_procedure(hotspots, module, place), key[1] };
 
-		if (!location.routine || vec_push(&hotspots->locations, location) < 0)
+		if (!location.procedure || vec_push(&hotspots->locations, location) < 0)
 			return -ENOMEM;
 	}
 	return vec_push(&hotspots->frames, (uint32_t)index);
@@ -202,12 +203,12 @@ struct weight hotspots_total(const struct hotspots *hotspots, const struct focus
 }
 
 ptrdiff_t hotspots_find_frame(const struct hotspots *hotspots, const struct stack_sum *stack,
-			      const struct routine *routine, bool outermost)
+			      const struct procedure *procedure, bool outermost)
 {
 	for (size_t i = 0; i < stack->depth; i++) {
 		size_t level = outermost ? stack->depth - 1 - i : i;
 
-		if (hotspots_frame(hotspots, stack, level)->routine == routine)
+		if (hotspots_frame(hotspots, stack, level)->procedure == procedure)
 			return (ptrdiff_t)level;
 	}
 	return -1;
@@ -221,6 +222,6 @@ void hotspots_free(struct hotspots *hotspots)
 	vec_free(&hotspots->frames);
 	vec_free(&hotspots->locations);
 	intern_free(&hotspots->location_keys);
-	intern_free(&hotspots->routines);
+	intern_free(&hotspots->procedures);
 	intern_free(&hotspots->names);
 }

@@ -8,17 +8,17 @@
 #include "resolve/resolver.h"
 
 /* A function, or all that has no name in one module. Each is one object. */
-struct routine {
+struct procedure {
 	const struct module *module; /* NULL outside all known code */
 	struct function *function;
 };
 
-const char *routine_name(const struct routine *routine);
-const char *routine_library(const struct routine *routine);
+const char *procedure_name(const struct procedure *procedure);
+const char *procedure_library(const struct procedure *procedure);
 
 /* A sampled address, or one from which a call was under way. */
 struct location {
-	const struct routine *routine;
+	const struct procedure *procedure;
 	uint64_t place;
 };
 
@@ -50,7 +50,7 @@ struct hotspots {
 	struct VEC_OF(uint32_t) frames; /* indexes of locations */
 	struct VEC_OF(struct location) locations;
 	struct intern location_keys;
-	struct intern routines;
+	struct intern procedures;
 	struct intern names;
 };
 
@@ -61,9 +61,9 @@ int hotspots_collect(struct hotspots *hotspots, struct profile *profile,
 /* Drops what was collected before @time_ns. */
 void hotspots_forget(struct hotspots *hotspots, uint64_t time_ns);
 
-/* The routine that holds @place, sampled or not. NULL when out of memory. */
-const struct routine *hotspots_routine(struct hotspots *hotspots, const struct module *module,
-				       uint64_t place);
+/* The procedure that holds @place, sampled or not. NULL when out of memory. */
+const struct procedure *hotspots_procedure(struct hotspots *hotspots, const struct module *module,
+					   uint64_t place);
 
 /* The ratios of one of its events, which may be none. */
 const struct trait_kinds *hotspots_kinds(const struct hotspots *hotspots, const char *event);
@@ -89,6 +89,6 @@ static inline bool focus_holds(const struct focus *focus, const struct stack_sum
 
 struct weight hotspots_total(const struct hotspots *hotspots, const struct focus *focus);
 
-/* The level of @routine's innermost or outermost frame in @stack, or -1. */
+/* The level of @procedure's innermost or outermost frame in @stack, or -1. */
 ptrdiff_t hotspots_find_frame(const struct hotspots *hotspots, const struct stack_sum *stack,
-			      const struct routine *routine, bool outermost);
+			      const struct procedure *procedure, bool outermost);

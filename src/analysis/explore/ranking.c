@@ -45,8 +45,8 @@ static struct rank_key key_of(const struct location *location, const struct thre
 	if (grouping == BY_THREAD)
 		return (struct rank_key){ thread };
 	if (grouping == BY_LIBRARY)
-		return (struct rank_key){ routine_library(location->routine) };
-	return (struct rank_key){ location->routine };
+		return (struct rank_key){ procedure_library(location->procedure) };
+	return (struct rank_key){ location->procedure };
 }
 
 /* The index of the entry, which is added if it is new; or -ENOMEM. */
@@ -104,13 +104,13 @@ int ranking_make(struct ranking *ranking, const struct hotspots *hotspots,
 
 /* The level that follows @chain in @stack, or -1. */
 static ptrdiff_t level_after(const struct hotspots *hotspots, const struct stack_sum *stack,
-			     enum direction direction, const struct routine *const *chain,
+			     enum direction direction, const struct procedure *const *chain,
 			     size_t length)
 {
 	ptrdiff_t level = hotspots_find_frame(hotspots, stack, chain[0], direction == TO_CALLERS);
 
 	for (size_t i = 0; level >= 0 && i < length; i++) {
-		if (hotspots_frame(hotspots, stack, (size_t)level)->routine != chain[i])
+		if (hotspots_frame(hotspots, stack, (size_t)level)->procedure != chain[i])
 			return -1;
 		level += direction == TO_CALLERS ? 1 : -1;
 		if ((size_t)level == stack->depth)
@@ -121,7 +121,7 @@ static ptrdiff_t level_after(const struct hotspots *hotspots, const struct stack
 
 int ranking_neighbours(struct ranking *ranking, const struct hotspots *hotspots,
 		       const struct focus *focus, enum direction direction,
-		       const struct routine *const *chain, size_t length)
+		       const struct procedure *const *chain, size_t length)
 {
 	auto_call(ranker_free) struct ranker ranker = { ranking };
 
@@ -149,12 +149,12 @@ int ranking_neighbours(struct ranking *ranking, const struct hotspots *hotspots,
 struct row *ranking_add_row(struct table *table, const struct hotspots *hotspots, const char *event,
 			    const struct rank *rank, struct weight whole)
 {
-	const struct routine *routine = rank->location.routine;
+	const struct procedure *procedure = rank->location.procedure;
 	struct row *row = table_add_row(table);
 
 	row_set_text(row, "event", event);
-	row_set_text(row, "dso", routine->module ? routine_library(routine) : NULL);
-	row_set_text(row, "symbol", routine->function ? routine_name(routine) : NULL);
+	row_set_text(row, "dso", procedure->module ? procedure_library(procedure) : NULL);
+	row_set_text(row, "symbol", procedure->function ? procedure_name(procedure) : NULL);
 	row_set_count(row, "samples", rank->self.samples);
 	row_set_count(row, "period", rank->self.period);
 	row_set_real(row, "percent", weight_percent(rank->self, whole));
@@ -194,7 +194,7 @@ int ranking_add_notes(const struct hotspots *hotspots, const char *event, struct
 	int status = ranking_make(&libraries, hotspots, &focus, BY_LIBRARY);
 
 	vec_for_each(library, &libraries) {
-		const struct module *module = library->location.routine->module;
+		const struct module *module = library->location.procedure->module;
 
 		if (module && weight_percent(library->self, whole) >= LIBRARY_PERCENT_FOR_NOTES)
 			binary_add_notes(module->binary, result);

@@ -41,13 +41,13 @@ enum direction {
 };
 
 /*
- * The functions that come next after the @length routines of @chain, each of which is the caller,
+ * The functions that come next after the @length procedures of @chain, each of which is the caller,
  * or the callee, of the one before; in order of total. A sample counts once: recursion of the
- * first routine is looked through. Here "self" is the part with which the stack ends.
+ * first procedure is looked through. Here "self" is the part with which the stack ends.
  */
 int ranking_neighbours(struct ranking *ranking, const struct hotspots *hotspots,
 		       const struct focus *focus, enum direction direction,
-		       const struct routine *const *chain, size_t length);
+		       const struct procedure *const *chain, size_t length);
 
 /* A row with event, dso, symbol, samples, period, percent and, given stacks, total_percent. */
 struct row *ranking_add_row(struct table *table, const struct hotspots *hotspots, const char *event,

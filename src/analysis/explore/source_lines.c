@@ -37,7 +37,7 @@ static int list_mentions(struct annotation *annotation, struct mentions *mention
 
 	vec_for_each(instruction, &annotation->instructions) {
 		const struct source_frame *innermost =
-			binary_source(annotation->routine->module->binary, instruction->place);
+			binary_source(annotation->procedure->module->binary, instruction->place);
 		const struct source_frame *own = source_own_frame(innermost), *outermost = own;
 
 		if (!own || !own->line)

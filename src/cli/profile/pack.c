@@ -56,7 +56,7 @@ static int look_everything_up(const struct hotspots *hotspots, bool with_source,
 			      struct result *result)
 {
 	vec_for_each(location, &hotspots->locations) {
-		const struct module *module = location->routine->module;
+		const struct module *module = location->procedure->module;
 
 		for (const struct source_frame *frame =
 			     module ? source_own_frame(

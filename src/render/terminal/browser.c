@@ -231,19 +231,19 @@ static int next_event(struct browser *browser, bool backwards)
 
 static int open_for_selected(struct browser *browser, int key)
 {
-	const struct routine *routine = browser->page->routine;
+	const struct procedure *procedure = browser->page->procedure;
 
-	if (!routine)
+	if (!procedure)
 		browser->message = "Select a function first.";
 	else if (key == 'a')
-		return code_open(browser, routine, NULL);
-	else if (key == 'd' && routine->module)
+		return code_open(browser, procedure, NULL);
+	else if (key == 'd' && procedure->module)
 		return list_open(browser, BY_FUNCTION, browser->page->thread,
-				 routine->module->name);
+				 procedure->module->name);
 	else if (key != 'd' && !browser->options.hotspots->has_stacks)
 		browser->message = "There are no call stacks; sample with -g to see the calls.";
 	else if (key != 'd')
-		return tree_open(browser, routine, key == 'c' ? TO_CALLERS : TO_CALLEES);
+		return tree_open(browser, procedure, key == 'c' ? TO_CALLERS : TO_CALLEES);
 	return 0;
 }
 

@@ -84,7 +84,7 @@ static int load(struct browser *browser, struct page *page)
 
 	if (code->annotation.syntax != browser->options.syntax) {
 		annotation_free(&code->annotation);
-		code->annotation = (struct annotation){ page->routine, browser->options.syntax };
+		code->annotation = (struct annotation){ page->procedure, browser->options.syntax };
 	}
 	if (annotation_update(&code->annotation, browser->options.hotspots, &focus) < 0)
 		return -ENOMEM;
@@ -153,7 +153,7 @@ static bool matches(const struct page *page, size_t row)
 	const struct annotated_instruction *instruction = &code->annotation.instructions.at[row];
 
 	return page_matches(page, instruction->text) ||
-	       (instruction->callee && page_matches(page, routine_name(instruction->callee)));
+	       (instruction->callee && page_matches(page, procedure_name(instruction->callee)));
 }
 
 static void find(struct page *page, int step)
@@ -169,7 +169,7 @@ static void release(struct page *page)
 	annotation_free(&((struct code_page *)page)->annotation);
 }
 
-int code_open(struct browser *browser, const struct routine *routine,
+int code_open(struct browser *browser, const struct procedure *procedure,
 	      const struct source_frame *line)
 {
 	static const struct page_kind kind = {
@@ -184,8 +184,8 @@ int code_open(struct browser *browser, const struct routine *routine,
 
 	if (!code)
 		return -ENOMEM;
-	code->page.routine = routine;
-	code->annotation = (struct annotation){ routine, browser->options.syntax };
+	code->page.procedure = procedure;
+	code->annotation = (struct annotation){ procedure, browser->options.syntax };
 	code->first_line = line;
 	return 0;
 }

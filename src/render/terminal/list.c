@@ -53,24 +53,24 @@ static const char *text_of(const struct browser *browser, const struct source_fr
 static bool is_listed(const struct browser *browser, const struct list *list,
 		      const struct rank *rank)
 {
-	const struct routine *routine = rank->location.routine;
+	const struct procedure *procedure = rank->location.procedure;
 	const struct source_frame *line = line_of(list, rank);
 	const struct page *page = &list->page;
 
 	if (list->grouping == BY_THREAD)
 		return page_matches(page, rank->thread->name);
-	if (list->library && routine_library(routine) != list->library)
+	if (list->library && procedure_library(procedure) != list->library)
 		return false;
-	return page_matches(page, routine_library(routine)) ||
-	       (shows_code(list) && page_matches(page, routine_name(routine))) ||
+	return page_matches(page, procedure_library(procedure)) ||
+	       (shows_code(list) && page_matches(page, procedure_name(procedure))) ||
 	       (line && (page_matches(page, text_basename(line->file)) ||
 			 page_matches(page, text_of(browser, line))));
 }
 
 static void note_selection(struct list *list)
 {
-	list->page.routine =
-		selected(list) && shows_code(list) ? selected(list)->location.routine : NULL;
+	list->page.procedure =
+		selected(list) && shows_code(list) ? selected(list)->location.procedure : NULL;
 }
 
 /* The cursor stays with its row as the order changes, except at the top. */
@@ -165,7 +165,7 @@ static void draw_headings(const struct browser *browser, const struct list *list
 static void draw_names(const struct browser *browser, const struct list *list,
 		       const struct rank *rank, struct screen *screen, int width)
 {
-	const struct routine *routine = rank->location.routine;
+	const struct procedure *procedure = rank->location.procedure;
 	const struct source_frame *line = line_of(list, rank);
 
 	if (line)
@@ -173,8 +173,8 @@ static void draw_names(const struct browser *browser, const struct list *list,
 	else
 		screen_cell(screen, STYLE_PLAIN, FIT_NAME, width,
 			    list->grouping == BY_THREAD	 ? rank->thread->name :
-			    list->grouping == BY_LIBRARY ? routine_library(routine) :
-							   routine_name(routine));
+			    list->grouping == BY_LIBRARY ? procedure_library(procedure) :
+							   procedure_name(procedure));
 	screen_space(screen, 1);
 	if (rank->traits.wait)
 		cell_wait(screen, rank->traits.wait, rank->traits.other_waits);
@@ -184,7 +184,7 @@ static void draw_names(const struct browser *browser, const struct list *list,
 		cell_source(screen, STYLE_PLAIN, text_of(browser, line));
 	else if (shows_code(list))
 		screen_rest(screen, STYLE_FAINT, FIT_NAME,
-			    line ? routine_name(routine) : routine_library(routine));
+			    line ? procedure_name(procedure) : procedure_library(procedure));
 }
 
 static void draw_row(const struct browser *browser, const struct list *list,
@@ -218,7 +218,7 @@ static void draw_detail(const struct list *list, struct area area)
 		return;
 
 	const struct source_frame *line = line_of(list, rank);
-	const char *name = routine_name(rank->location.routine);
+	const char *name = procedure_name(rank->location.procedure);
 
 	screen_space(&screen, 1);
 	if (line) {
@@ -255,13 +255,14 @@ static void draw(struct browser *browser, struct page *page, struct area area)
 
 static int drill(struct browser *browser, const struct list *list, const struct rank *rank)
 {
-	const struct routine *routine = rank->location.routine;
+	const struct procedure *procedure = rank->location.procedure;
 
 	if (list->grouping == BY_THREAD)
 		return list_open(browser, BY_FUNCTION, rank->thread, NULL);
 	if (list->grouping == BY_LIBRARY)
-		return list_open(browser, BY_FUNCTION, list->page.thread, routine_library(routine));
-	return code_open(browser, routine, line_of(list, rank));
+		return list_open(browser, BY_FUNCTION, list->page.thread,
+				 procedure_library(procedure));
+	return code_open(browser, procedure, line_of(list, rank));
 }
 
 static int press(struct browser *browser, struct page *page, int key)

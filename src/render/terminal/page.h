@@ -9,8 +9,9 @@
 struct page {
 	const struct page_kind *kind;
 	struct page *below;
-	const struct thread *thread;   /* that it is limited to, or NULL */
-	const struct routine *routine; /* the selected one, for the keys of all pages; or NULL */
+	const struct thread *thread; /* that it is limited to, or NULL */
+	const struct procedure
+		*procedure; /* the selected one, for the keys of all pages; or NULL */
 	char search[SEARCH_SIZE];
 	bool stale; /* load() is due */
 };
@@ -51,8 +52,8 @@ bool page_matches(const struct page *page, const char *text);
 /* Each opens a page, and gives 0 or -ENOMEM. @line is selected at first if it is not NULL. */
 int list_open(struct browser *browser, enum grouping grouping, const struct thread *thread,
 	      const char *library);
-int tree_open(struct browser *browser, const struct routine *routine, enum direction direction);
-int code_open(struct browser *browser, const struct routine *routine,
+int tree_open(struct browser *browser, const struct procedure *procedure, enum direction direction);
+int code_open(struct browser *browser, const struct procedure *procedure,
 	      const struct source_frame *line);
 int help_open(struct browser *browser);
 int notes_open(struct browser *browser);

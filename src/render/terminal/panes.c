@@ -103,7 +103,7 @@ static void draw_assembly(struct code_page *code, struct area area)
 		screen_text(&screen, STYLE_ACCENT, margin_at(code, i));
 		screen_space(&screen, 1);
 		cell_instruction(&screen, instruction->text ?: "",
-				 instruction->callee ? routine_name(instruction->callee) : NULL);
+				 instruction->callee ? procedure_name(instruction->callee) : NULL);
 	}
 	if (end && (code->pane == PANE_ASSEMBLY ||
 		    annotation->instructions.at[scroll->cursor].line_index == line))
@@ -115,11 +115,11 @@ static void draw_title(const struct browser *browser, const struct annotation *a
 		       struct area area)
 {
 	struct screen screen = terminal_row(&area, 0);
-	const char *name = routine_name(annotation->routine);
+	const char *name = procedure_name(annotation->procedure);
 	char facts[160];
 
 	snprintf(facts, sizeof(facts), " in %.24s: %s self%s%s%s",
-		 routine_library(annotation->routine),
+		 procedure_library(annotation->procedure),
 		 figure_percent(weight_percent(annotation->cost.self, browser->total)).text,
 		 has_calls(annotation) ? ", " : "",
 		 has_calls(annotation) ?

@@ -9,10 +9,10 @@
 #define BAR_WIDTH 6
 
 struct node {
-	const struct routine *routine;
+	const struct procedure *procedure;
 	struct location call; /* one of those that lead here, in the caller */
 	struct weight total;
-	uint64_t path; /* a hash of the routines from the root on */
+	uint64_t path; /* a hash of the procedures from the root on */
 	size_t depth;
 	bool has_branches;
 	bool open;
@@ -20,7 +20,7 @@ struct node {
 
 struct tree {
 	struct page page;
-	const struct routine *root;
+	const struct procedure *root;
 	enum direction direction;
 	struct map chosen; /* path -> whether the user left it unfolded */
 	struct VEC_OF(struct node) nodes;
@@ -31,7 +31,7 @@ struct growth {
 	struct tree *tree;
 	const struct hotspots *hotspots;
 	struct focus focus;
-	const struct routine *chain[DEPTH_LIMIT];
+	const struct procedure *chain[DEPTH_LIMIT];
 };
 
 static bool is_open(const struct tree *tree, const struct node *node)
@@ -51,17 +51,17 @@ static int grow(struct growth *growth, struct node node)
 	auto_vec struct ranking branches = { 0 };
 
 	node.open = node.has_branches && node.depth + 1 < DEPTH_LIMIT && is_open(tree, &node);
-	growth->chain[node.depth] = node.routine;
+	growth->chain[node.depth] = node.procedure;
 	if (vec_push(&tree->nodes, node) < 0 ||
 	    (node.open && ranking_neighbours(&branches, growth->hotspots, &growth->focus,
 					     tree->direction, growth->chain, node.depth + 1) < 0))
 		return -ENOMEM;
 	vec_for_each(rank, &branches) {
 		struct node branch = {
-			.routine = rank->location.routine,
+			.procedure = rank->location.procedure,
 			.call = rank->location,
 			.total = rank->total,
-			.path = hash_u64(node.path + (uintptr_t)rank->location.routine),
+			.path = hash_u64(node.path + (uintptr_t)rank->location.procedure),
 			.depth = node.depth + 1,
 			.has_branches = rank->self.samples < rank->total.samples,
 		};
@@ -94,7 +94,7 @@ static int load(struct browser *browser, struct page *page)
 	vec_for_each(node, &tree->nodes)
 		if (node->path == held)
 			tree->scroll.cursor = (size_t)(node - tree->nodes.at);
-	page->routine = selected(tree)->routine;
+	page->procedure = selected(tree)->procedure;
 	return 0;
 }
 
@@ -112,9 +112,10 @@ static void draw_node(const struct browser *browser, const struct tree *tree,
 		     min_of((int)(node->depth - min_of(node->depth, hidden)), screen.width / 3));
 	screen_text(&screen, STYLE_ACCENT, node->open ? "- " : node->has_branches ? "+ " : "  ");
 	screen_cell(&screen, node->depth ? STYLE_PLAIN : STYLE_STRONG, FIT_NAME,
-		    screen.width - screen.column - library_width - 1, routine_name(node->routine));
+		    screen.width - screen.column - library_width - 1,
+		    procedure_name(node->procedure));
 	screen_space(&screen, 1);
-	screen_rest(&screen, STYLE_FAINT, FIT_LEFT, routine_library(node->routine));
+	screen_rest(&screen, STYLE_FAINT, FIT_LEFT, procedure_library(node->procedure));
 }
 
 static void draw(struct browser *browser, struct page *page, struct area area)
@@ -129,14 +130,14 @@ static void draw(struct browser *browser, struct page *page, struct area area)
 
 	screen_text(&title, STYLE_FAINT,
 		    tree->direction == TO_CALLERS ? " Callers of " : " Callees of ");
-	screen_rest(&title, STYLE_STRONG, FIT_NAME, routine_name(tree->root));
+	screen_rest(&title, STYLE_STRONG, FIT_NAME, procedure_name(tree->root));
 	screen_printf(&headings, STYLE_HEADING, "Of all  Of it %*s Function", BAR_WIDTH + 2, "");
 	for (size_t i = tree->scroll.top; i < end; i++)
 		draw_node(browser, tree, &tree->nodes.at[i], hidden,
 			  terminal_row(&area, (int)(i - tree->scroll.top)));
 	terminal_mark(&area, (int)(tree->scroll.cursor - tree->scroll.top), true);
 	screen_space(&detail, 1);
-	screen_rest(&detail, STYLE_STRONG, FIT_NAME, routine_name(selected(tree)->routine));
+	screen_rest(&detail, STYLE_STRONG, FIT_NAME, procedure_name(selected(tree)->procedure));
 }
 
 static int fold(struct tree *tree, bool open)
@@ -157,7 +158,7 @@ static int press(struct browser *browser, struct page *page, int key)
 	bool calls_here = tree->direction == TO_CALLERS && node->depth;
 
 	if (key == PRESS_ENTER || key == 'a')
-		return code_open(browser, node->routine, calls_here ? location_line(&node->call) : NULL) ?:
+		return code_open(browser, node->procedure, calls_here ? location_line(&node->call) : NULL) ?:
 			       1;
 	if (key == PRESS_RIGHT || key == '+' || key == '-')
 		return fold(tree, key == PRESS_RIGHT || (key == '+' && !node->open));
@@ -169,13 +170,14 @@ static int press(struct browser *browser, struct page *page, int key)
 	} else if (!scroll_press(&tree->scroll, tree->nodes.len, key)) {
 		return 0;
 	}
-	page->routine = selected(tree)->routine;
+	page->procedure = selected(tree)->procedure;
 	return 1;
 }
 
 static bool matches(const struct page *page, size_t row)
 {
-	return page_matches(page, routine_name(((const struct tree *)page)->nodes.at[row].routine));
+	return page_matches(page,
+			    procedure_name(((const struct tree *)page)->nodes.at[row].procedure));
 }
 
 static void find(struct page *page, int step)
@@ -183,7 +185,7 @@ static void find(struct page *page, int step)
 	struct tree *tree = (struct tree *)page;
 
 	scroll_find(&tree->scroll, tree->nodes.len, step, matches, page);
-	page->routine = selected(tree)->routine;
+	page->procedure = selected(tree)->procedure;
 }
 
 static void release(struct page *page)
@@ -194,7 +196,7 @@ static void release(struct page *page)
 	vec_free(&tree->nodes);
 }
 
-int tree_open(struct browser *browser, const struct routine *routine, enum direction direction)
+int tree_open(struct browser *browser, const struct procedure *procedure, enum direction direction)
 {
 	static const struct page_kind kind = {
 		"Right unfold|Enter code|Esc back|c callers|C callees|/ search",
@@ -208,7 +210,7 @@ int tree_open(struct browser *browser, const struct routine *routine, enum direc
 
 	if (!tree)
 		return -ENOMEM;
-	tree->root = routine;
+	tree->root = procedure;
 	tree->direction = direction;
 	return 0;
 }
