@@ -34,6 +34,7 @@ def test_a_librarys_time_is_traced_to_the_lines_that_call_it(tacho, habits):
     often, seldom = finding["callers"]
     assert (often["symbol"], often["line"]) == ("copy_often", line_with("the frequent copy"))
     assert (seldom["symbol"], seldom["line"]) == ("copy_seldom", line_with("the rare copy"))
+    assert often["calls"] == "memcpy"
     assert often["percent"] == pytest.approx(80, abs=10)
     assert f"habits.c:{often['line']}" in finding["advice"]
 

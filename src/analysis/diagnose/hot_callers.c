@@ -1,9 +1,11 @@
 #include "analysis/diagnose/hot_callers.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "isa/insn.h"
 
 /* Finding a line reads debug information. */
 #define PLACED_CALLS ((size_t)12)
@@ -180,6 +182,29 @@ static const char *called_name(const struct frame *callee, struct result *result
 	return result_printf(result, "%.*s", (int)(version - rest), rest);
 }
 
+/* What @from calls through the PLT, or NULL. That has a name even if the library has none. */
+static const char *imported_name(const struct frame *from, struct result *result)
+{
+	struct binary *binary = from->module->binary;
+	bool arm64 = binary_machine(binary, from->place) == EM_AARCH64;
+	uint8_t code[5];
+	size_t size = arm64 ? 4 : sizeof(code);
+	uint64_t start = from->place + 1 - size, place;
+	struct insn call;
+
+	if (from->place < size || binary_read_code(binary, start, code, size) != size ||
+	    !insn_decode(arm64 ? ISA_ARM64 : ISA_X86_64, code, size, binary_address(binary, start),
+			 &call) ||
+	    call.flow != FLOW_CALL || call.length != size || !call.target ||
+	    !binary_place(binary, call.target, &place))
+		return NULL;
+
+	const char *name = linked_name(&(struct frame){ from->module, place });
+	const char *end = name ? strstr(name, "@plt") : NULL;
+
+	return end ? result_printf(result, "%.*s", (int)(end - name), name) : NULL;
+}
+
 /* What starts a thread is the same in every program. */
 static bool starts_thread(const char *name)
 {
@@ -305,8 +330,10 @@ static void add_callers(struct search *search, struct table *callers)
 
 		struct row *row = row_for(callers, place);
 
-		row_set_text(row, "calls",
-			     row_text(row, "calls") ?: called_name(&call->callee, callers->owner));
+		if (call->callee.module && !row_text(row, "calls"))
+			row_set_text(row, "calls",
+				     imported_name(&call->from, callers->owner) ?:
+					     called_name(&call->callee, callers->owner));
 		row_set_real(row, "percent", row_number(row, "percent") + percent);
 	}
 	table_sort_descending(callers, 0, "percent");
