@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -16,6 +17,11 @@ from support.compiler import compile_program
 from support.guest import Guest
 from support.paths import BUILD, SHARED
 from support.simulator import Simulated
+
+# A shell's background jobs and nohup's start with these ignored, and so would workloads.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def pytest_addoption(parser):

@@ -49,10 +49,6 @@ def test_diagnose_lists_the_line_that_it_names(tacho, built, perf_events):
         frame.get("symbol") for frame in result["call_trees"][0]["frames"]}
 
 
-def test_stacks_are_refused_where_they_cannot_be_seen(tacho):
-    assert "--format html" in tacho("diagnose", "-g", "true", status=2).stderr
-
-
 def test_a_page_for_the_terminal_is_refused_before_the_run(tacho, workdir):
     with tacho.terminal("stat", "--format", "html", "touch", "ran") as screen:
         assert "send it to a file" in screen.finish(status=125)

@@ -134,7 +134,8 @@ def test_a_kill_in_a_flush_leaves_a_whole_file(ordeal, tacho, perf):
     ("top", "tacho top", "\x1b[?1049l"), ("diagnose", "diagnosing", "\x1b[r")])
 def test_a_kill_gives_the_terminal_back(tacho, perf_events, command, shown, given_back):
     """The shell stays, as the kernel hangs a terminal up when its first process ends."""
-    script = '"$@" sh -c "echo \\$PPID >pid; echo held; sleep 600"; read line; stty -a'
+    script = ('"$@" sh -c "echo \\$PPID >pid; echo held; sleep 600"; read line; '
+              'until stty -a | grep -q " icanon "; do sleep 0.05; done; stty -a')
     with terminal.start("sh", "-c", script, "sh", tacho.path, command, cwd=tacho.cwd) as screen:
         screen.expect(shown)
         wait_until(lambda: (tacho.cwd / "pid").exists() and (tacho.cwd / "pid").read_text())
