@@ -40,7 +40,8 @@ def test_a_librarys_time_is_traced_to_the_lines_that_call_it(tacho, habits):
 
 
 def test_the_functions_of_an_allocator_are_one_finding(tacho, habits):
-    result, (finding,) = hot_code(tacho, habits, "allocate", 300)
+    result, (finding, *others) = hot_code(tacho, habits, "allocate", 300)
+    assert {other["subject"] for other in others} <= {"allocate"}  # the loop has about 10%
     assert finding["subject"] == result["areas"][0]["name"] == "memory allocation"
     assert {(row["line"], row["calls"]) for row in finding["callers"]} == {
         (line_with("the release"), "free"), (line_with("the allocation"), "malloc")}
