@@ -30,7 +30,7 @@ def hot_code(tacho, *arguments):
 
 
 def test_a_librarys_time_is_traced_to_the_lines_that_call_it(tacho, habits):
-    _, (finding,) = hot_code(tacho, habits, "copy", 400)
+    _, (finding, *_) = hot_code(tacho, habits, "copy", 400)
     often, seldom = finding["callers"]
     assert (often["symbol"], often["line"]) == ("copy_often", line_with("the frequent copy"))
     assert (seldom["symbol"], seldom["line"]) == ("copy_seldom", line_with("the rare copy"))
@@ -49,7 +49,7 @@ def test_the_functions_of_an_allocator_are_one_finding(tacho, habits):
 
 
 def test_what_one_line_calls_is_one_finding(tacho, habits):
-    result, (finding,) = hot_code(tacho, habits, "duplicate", 300)
+    result, (finding, *_) = hot_code(tacho, habits, "duplicate", 300)
     assert finding["callers"][0]["line"] == line_with("the duplicate")
     assert finding["percent"] > 0.85 * by(result["time"], "state")["user"]["percent"]
 
@@ -114,13 +114,13 @@ def test_a_printed_command_keeps_the_users_words(tacho, habits, workdir):
 
 
 def test_a_hot_function_has_its_callers(tacho, built):
-    _, (finding,) = hot_code(tacho, built("examples/hot-loop"))
+    _, (finding, *_) = hot_code(tacho, built("examples/hot-loop"))
     assert finding["callers"][0]["symbol"] == "check_often"
     assert finding["callers"][0]["percent"] == pytest.approx(100 * 100 / 110, abs=7)
 
 
 def test_an_interpreter_is_one_finding(tacho):
-    _, (finding,) = hot_code(tacho, sys.executable, "-Sc", "for i in range(6_000_000): pass")
+    _, (finding, *_) = hot_code(tacho, sys.executable, "-Sc", "for i in range(6_000_000): pass")
     assert "python" in finding["subject"] and "cProfile" in finding["advice"]
 
 

@@ -77,7 +77,7 @@ void section_run(struct screen *screen, const struct result *result)
 	else if (status > 0)
 		snprintf(ending, sizeof(ending), ", exit status %.3g", status);
 	if (row_number(run, "mean_seconds") > 0)
-		snprintf(repeats, sizeof(repeats), " (%.3g runs: %s ± %s)",
+		snprintf(repeats, sizeof(repeats), " (%.3g runs: %s +- %s)",
 			 row_number(run, "repeats"),
 			 figure_seconds(row_number(run, "mean_seconds")).text,
 			 figure_percent(row_number(run, "spread_percent")).text);

@@ -106,7 +106,7 @@ static void draw_line(struct screen *screen, const struct line *line)
 	char who[32] = "";
 
 	if (line->threads > 1)
-		snprintf(who, sizeof(who), "×%zu", line->threads);
+		snprintf(who, sizeof(who), "x%zu", line->threads);
 	else if (name)
 		snprintf(who, sizeof(who), "%.10g", row_number(line->first, "tid"));
 	screen_space(screen, 2);
