@@ -65,6 +65,14 @@ int output_open(struct output *output, const struct output_options *options, boo
 	return 0;
 }
 
+bool output_replaces(const char *path, const char *other)
+{
+	struct stat a, b;
+
+	return path && other && stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 int output_begin(struct output *output, struct tacho_error *err)
 {
 	/* EINVAL: it is a pipe or a device. */

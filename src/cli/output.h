@@ -36,6 +36,9 @@ struct output {
 int output_open(struct output *output, const struct output_options *options, bool runs_command,
 		struct tacho_error *err);
 
+/* Whether writing @path would replace the file @other. Either may be NULL. */
+bool output_replaces(const char *path, const char *other);
+
 /* Empties the file, for a command that writes to the stream itself. Only the first call counts. */
 int output_begin(struct output *output, struct tacho_error *err);
 

@@ -145,11 +145,7 @@ int playback_refuse_result(const struct playback *playback)
 int playback_check_output(const struct playback *playback, const char *path,
 			  struct tacho_error *err)
 {
-	struct stat input, output;
-
-	if (path && stat(playback->path, &input) == 0 && stat(path, &output) == 0 &&
-	    S_ISREG(input.st_mode) && input.st_dev == output.st_dev &&
-	    input.st_ino == output.st_ino)
+	if (output_replaces(path, playback->path))
 		return error_set(err, EINVAL, "cannot write %s: it is the input", path);
 	return 0;
 }

@@ -182,7 +182,16 @@ def test_a_bad_baseline_is_refused_before_anything_runs(tacho, workdir, content,
     ("-r 2 -p 1", "whole runs"),
     ("-r 101 true", "100 at most"),
     ("--deep -i x.json", "need a command"),
-    ("--save x -o x true", "same file"),
 ])
 def test_a_mistake_is_named(tacho, arguments, message):
     assert message in tacho("diagnose", *arguments.split(), status=2).stderr
+
+
+@pytest.mark.parametrize("arguments", [
+    "--save new.json -o ./new.json true", "--baseline old.json -o ./old.json true",
+    "-i old.json --format html -o old.json"])
+def test_a_report_does_not_replace_a_result(tacho, workdir, arguments):
+    stored = json.dumps(diagnosis(1))
+    (workdir / "old.json").write_text(stored)
+    tacho("diagnose", *arguments.split(), status=125)
+    assert (workdir / "old.json").read_text() == stored and not (workdir / "new.json").exists()

@@ -52,9 +52,6 @@ static int check_arguments(struct diagnose_arguments *arguments, char **words,
 	const struct target_spec *spec = &arguments->target;
 	bool tasks = spec->pids.len || spec->tids.len;
 
-	if (arguments->save && arguments->output.path &&
-	    text_equal(arguments->save, arguments->output.path))
-		return error_set(err, EINVAL, "--save and -o name the same file");
 	if (arguments->input && (words[0] || tasks))
 		return error_set(err, EINVAL, "-i cannot be combined with a command, -p or -t");
 	if (arguments->input && (arguments->deep || arguments->repeats))

@@ -28,10 +28,17 @@ int diagnose_report_prepare(struct diagnose_report *report, struct tacho_error *
 int diagnose_report_open(struct diagnose_report *report, struct tacho_error *err)
 {
 	const struct diagnose_arguments *arguments = report->arguments;
+	const char *path = arguments->output.path;
 	struct output_options saved = { &format_json, arguments->save };
 	int status =
 		output_open(&report->shown, &arguments->output, arguments->target.command, err);
 
+	if (status == 0 && output_replaces(path, saved.path))
+		return error_set(err, EINVAL, "--save and -o name the same file");
+	if (status == 0 && report->shown.format != &format_json &&
+	    (output_replaces(path, arguments->baseline) || output_replaces(path, arguments->input)))
+		return error_set(err, EINVAL, "cannot write %s: it is a result that was to be read",
+				 path);
 	return status == 0 && saved.path ? output_open(&report->saved, &saved, false, err) : status;
 }
 
