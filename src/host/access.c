@@ -69,13 +69,6 @@ static const struct container *find_container(void)
 	return NULL;
 }
 
-const char *access_container(void)
-{
-	const struct container *container = find_container();
-
-	return container ? container->name : NULL;
-}
-
 /* In a container sudo grants no more than the container has. */
 static void remedy_privilege(const char *capability, struct tacho_error *err)
 {

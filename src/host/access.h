@@ -35,9 +35,6 @@ bool access_capable(int capability);
 /* Whether a seccomp filter restricts this process. */
 bool access_filtered(void);
 
-/* "Docker", "Podman" or "Kubernetes" if this process is in one of their containers, or NULL. */
-const char *access_container(void);
-
 /*
  * The next two put the cause alone in the message, so that it can follow error_context() or be a
  * note's cause, and give a negative errno.

@@ -11,7 +11,7 @@
 
 #define DEVICES "bus/event_source/devices"
 
-static int compare_names(const void *a, const void *b)
+int names_compare(const void *a, const void *b)
 {
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
@@ -30,7 +30,7 @@ static int list_directory(DIR *opened, struct arena *arena, struct names *names)
 		if (!name || vec_push(names, name) < 0)
 			return -ENOMEM;
 	}
-	vec_sort(names, compare_names);
+	vec_sort(names, names_compare);
 	return 0;
 }
 

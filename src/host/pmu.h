@@ -12,6 +12,9 @@
 
 struct names VEC_OF(const char *);
 
+/* For sorting and searching them. */
+int names_compare(const void *a, const void *b);
+
 struct pmu {
 	const char *name;
 	uint32_t type;

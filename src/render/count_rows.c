@@ -3,11 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-
-bool rows_share_text(const struct row *a, const struct row *b, const char *key)
-{
-	return text_equal(row_text(a, key) ?: "", row_text(b, key) ?: "");
-}
+#include "result/compare.h"
 
 bool rows_share_block(const struct row *a, const struct row *b)
 {

@@ -28,7 +28,4 @@ struct place_name {
 /* As perf writes it: "CPU3", "S0-D0-C2", "N1" or "comm-1234". Empty if the row is not split. */
 struct place_name count_row_place(const struct row *row);
 
-/* Whether both rows have the same text under @key, or neither has any. */
-bool rows_share_text(const struct row *a, const struct row *b, const char *key);
-
 bool rows_share_block(const struct row *a, const struct row *b);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "render/count_rows.h"
 #include "render/render.h"
+#include "result/compare.h"
 
 /* One line of either layout. */
 struct line {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "result/compare.h"
 
 static bool same_tree(const struct row *a, const struct row *b)
 {

@@ -1,11 +1,8 @@
-/* The rows that every command shares: values, metrics, notes and findings. */
+/* The rows that every command shares: values, metrics and findings. */
 #include <math.h>
 
 #include "base/text.h"
 #include "result/result.h"
-
-/* Nobody reads more, and each new one is compared with all. */
-#define NOTES_LIMIT 1000
 
 void row_set_value(struct row *row, struct value value)
 {
@@ -47,24 +44,6 @@ struct row *result_add_metric(struct result *result, const char *name, struct va
 	row_set_text(row, "name", name);
 	row_set_value(row, value);
 	return row;
-}
-
-void result_note(struct result *result, const char *summary, const char *cause, const char *remedy)
-{
-	struct table *notes = result_table(result, "notes");
-
-	if (table_length(notes) > NOTES_LIMIT || table_find_row(notes, "summary", summary))
-		return;
-	if (table_length(notes) == NOTES_LIMIT) {
-		summary = "Further notes are left out.";
-		cause = remedy = NULL;
-	}
-
-	struct row *row = table_add_row(notes);
-
-	row_set_text(row, "summary", summary);
-	row_set_text(row, "cause", cause);
-	row_set_text(row, "remedy", remedy);
 }
 
 struct row *result_add_finding(struct result *result, const struct finding *finding)

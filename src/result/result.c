@@ -6,6 +6,7 @@
 
 #include "base/intern.h"
 #include "base/text.h"
+#include "result/compare.h"
 
 struct result {
 	struct row top;
@@ -286,11 +287,8 @@ double row_number(const struct row *row, const char *key)
 
 const struct row *table_find_row(const struct table *table, const char *key, const char *text)
 {
-	for (size_t i = 0; i < table_length(table); i++) {
-		const char *found = row_text(table->rows.at[i], key);
-
-		if (found && text_equal(found, text))
+	for (size_t i = 0; i < table_length(table); i++)
+		if (row_text_is(table->rows.at[i], key, text))
 			return table->rows.at[i];
-	}
 	return NULL;
 }

@@ -75,7 +75,7 @@ void binary_expect_inode(struct binary *binary, uint64_t inode)
 	binary->inode = binary->inode ?: inode;
 }
 
-static bool is_on_every_machine(const char *path)
+bool locate_is_system_path(const char *path)
 {
 	return text_after(path, "/usr/") || text_after(path, "/lib") || text_after(path, "/bin/") ||
 	       text_after(path, "/sbin/");
@@ -91,7 +91,7 @@ static bool may_be_another(const struct binary *binary)
 	if (options->foreign || !options->doubtful)
 		return options->foreign;
 	if (!binary->inode)
-		return is_on_every_machine(binary->path);
+		return locate_is_system_path(binary->path);
 	return stat(binary->path, &here) == 0 && here.st_ino != binary->inode;
 }
 

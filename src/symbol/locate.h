@@ -16,3 +16,6 @@ struct elf_file *locate_alt_file(struct binary *binary, const char *link, const 
 
 /* The vmlinux of @identity, which has a build id. The caller owns it. */
 struct elf_file *locate_kernel_image(struct binary *binary, const struct kernel_identity *identity);
+
+/* Whether @path is in a directory that every machine fills with files of its own. */
+bool locate_is_system_path(const char *path);

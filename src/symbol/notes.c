@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "symbol/binary.h"
 #include "symbol/debuginfod.h"
+#include "symbol/locate.h"
 
 #define BRING_THE_FILES                                                                            \
 	"run 'tacho pack' on the machine that made the recording, or copy its files into a "       \
@@ -81,8 +82,7 @@ static const struct explanation {
 
 static bool is_packaged(const char *path)
 {
-	return (text_after(path, "/usr/") && !text_after(path, "/usr/local/")) ||
-	       text_after(path, "/lib") || text_after(path, "/bin/") || text_after(path, "/sbin/");
+	return locate_is_system_path(path) && !text_after(path, "/usr/local/");
 }
 
 static const char *debug_info_remedy(const struct binary *binary)

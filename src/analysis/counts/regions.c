@@ -2,6 +2,7 @@
 
 #include "analysis/counts/metrics.h"
 #include "base/text.h"
+#include "result/compare.h"
 
 struct event_sum {
 	const struct row *first;
@@ -25,7 +26,7 @@ static void add_row(struct event_sum *sum, const struct row *row)
 	if (!(row_number(row, "calls") > 0))
 		return;
 	/* One thread's children may be the others. */
-	if (sum->threads > 0 && !text_equal(row_text(row, "covers") ?: "", "thread"))
+	if (sum->threads > 0 && !row_text_is(row, "covers", "thread"))
 		value.quality = QUALITY_NOT_COUNTED;
 	if (sum->threads > 0)
 		value.quality = quality_worst(value.quality, sum->value.quality);
@@ -108,7 +109,7 @@ static void report_region(const char *name, const struct region_sum *sums, struc
 		report_sum(sum, table_add_row(result_table(result, "regions")));
 		count.request = tally.counts.len;
 		count.value = sum->value;
-		count.user_only = text_equal(row_text(sum->first, "modes") ?: "", "user");
+		count.user_only = row_text_is(sum->first, "modes", "user");
 		vec_push(&tally.counts, count);
 	}
 	if (sensed_tally_read(&sensed, &tally) == 0)

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/figure.h"
 #include "base/text.h"
+#include "result/compare.h"
 
 /* One run does not show how much runs vary, so they are taken to vary by this much. */
 #define USUAL_NOISE_SHARE 0.1
@@ -121,8 +122,7 @@ static const char *describe_change(double before, double after, struct result *r
 /* Only a run that went to its end tells how long the work takes. */
 static bool is_whole(const struct side *side)
 {
-	return row_flag(side->run, "launched") &&
-	       text_equal(row_text(side->run, "ended") ?: "", "exited");
+	return row_flag(side->run, "launched") && row_text_is(side->run, "ended", "exited");
 }
 
 static void judge_time(const struct side *before, const struct side *after, struct row *row)

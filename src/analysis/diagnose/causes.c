@@ -5,6 +5,7 @@
 #include "analysis/diagnose/hot_code.h"
 #include "analysis/diagnose/hot_wording.h"
 #include "base/text.h"
+#include "result/compare.h"
 
 #define SHARING "@(false|true)-sharing"
 #define DATA "@(" SHARING "|@(cache|tlb)-misses|numa-remote)"
@@ -26,8 +27,7 @@ bool finding_is(const struct row *finding, const char *kinds)
 
 static bool same_text(const struct row *a, const struct row *b, const char *key)
 {
-	return row_text(a, key) && row_text(b, key) &&
-	       text_equal(row_text(a, key), row_text(b, key));
+	return row_text(b, key) && row_text_is(a, key, row_text(b, key));
 }
 
 static bool same_line(const struct row *a, const struct row *b)

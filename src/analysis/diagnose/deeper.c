@@ -5,6 +5,7 @@
 #include "analysis/diagnose/causes.h"
 #include "base/figure.h"
 #include "base/text.h"
+#include "result/notes.h"
 #include "symbol/jit/runtime.h"
 
 #define LOCATED_LINES ((size_t)3)
@@ -84,17 +85,13 @@ static double running_percent(const struct result *diagnosis)
 
 void deeper_take_pipeline(struct result *diagnosis, const struct result *topdown)
 {
-	const struct table *notes = result_find_table(topdown, "notes");
 	const struct table *nodes = result_find_table(topdown, "topdown");
 	const struct row *located = row_find_child(result_top(topdown), "located");
 	const struct row *deepest = finding_of(topdown, "topdown");
 	struct row *finding = (struct row *)finding_of(diagnosis, "topdown");
 	struct table *tree = result_table(diagnosis, "topdown");
 
-	for (size_t i = 0; i < table_length(notes); i++)
-		result_note(diagnosis, row_text(table_row(notes, i), "summary"),
-			    row_text(table_row(notes, i), "cause"),
-			    row_text(table_row(notes, i), "remedy"));
+	result_copy_notes(diagnosis, topdown);
 	note_other_work(diagnosis, topdown);
 	if (!deepest || !finding || !tree)
 		return;

@@ -6,6 +6,7 @@
 #include "analysis/diagnose/hot_code.h"
 #include "analysis/diagnose/hot_wording.h"
 #include "base/text.h"
+#include "result/compare.h"
 
 /* Costs are estimates, so one has changed only if it is this many times the other. */
 #define CLEAR_RATIO 1.3
@@ -41,11 +42,11 @@ static bool is_same(const struct row *a, const struct row *b)
 {
 	const char *key = row_text(a, "subject") && row_text(b, "subject") ? "subject" : "symbol";
 
-	if (!text_equal(row_text(a, "kind") ?: "", row_text(b, "kind") ?: ""))
+	if (!rows_share_text(a, b, "kind"))
 		return false;
 	if (finding_is(a, "topdown"))
 		key = "node";
-	return !subject_of(a) || text_equal(row_text(a, key) ?: "", row_text(b, key) ?: "");
+	return !subject_of(a) || rows_share_text(a, b, key);
 }
 
 /* The findings of a diagnosis, each followed by those that were merged into it. */

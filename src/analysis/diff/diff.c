@@ -4,6 +4,7 @@
 
 #include "analysis/diff/pairs.h"
 #include "base/error.h"
+#include "result/notes.h"
 #include "stream/recording.h"
 
 /* Starting a process and waking it vary by about a scheduler's tick. */
@@ -278,18 +279,12 @@ static void copy_call_trees(const struct diff *diff)
 static void describe_input(struct result *result, const char *side, struct diff_input input)
 {
 	const struct row *top = result_top(input.result);
-	const struct table *notes = row_find_table(top, "notes");
 	struct row *row = row_child(result_top(result), side);
 
 	row_set_text(row, "path", input.path);
 	row_set_text(row, "command", row_text(top, "command"));
 	row_set_text(row, "target", row_text(row_find_child(top, "run"), "target"));
-	for (size_t i = 0; i < table_length(notes); i++) {
-		const struct row *note = table_row(notes, i);
-
-		result_note(result, row_text(note, "summary") ?: "", row_text(note, "cause"),
-			    row_text(note, "remedy"));
-	}
+	result_copy_notes(result, input.result);
 }
 
 static void note_caveats(const struct diff *diff)

@@ -111,12 +111,17 @@ static int keep_named(struct ranking *functions, const char *symbol, struct tach
 	return -ENOENT;
 }
 
+static struct focus first_event(const struct hotspots *hotspots)
+{
+	return (struct focus){ hotspots->events.len ? hotspots->events.at[0] : NULL };
+}
+
 int annotate_add_functions(struct hotspots *hotspots, const struct annotate_options *options,
 			   struct result *result, struct tacho_error *err)
 {
 	struct table *table = result_table(result, "functions");
 	auto_vec struct ranking functions = { 0 };
-	struct focus focus = { hotspots->events.len ? hotspots->events.at[0] : NULL };
+	struct focus focus = first_event(hotspots);
 	bool has_code = false;
 
 	if (ranking_make(&functions, hotspots, &focus, BY_FUNCTION) < 0)
@@ -161,7 +166,7 @@ int annotate_add_hottest(struct hotspots *hotspots, struct profile *profile,
 	if (hotspots_collect(hotspots, profile, recording, 0) < 0)
 		return -ENOMEM;
 
-	struct focus focus = { hotspots->events.len ? hotspots->events.at[0] : NULL };
+	struct focus focus = first_event(hotspots);
 	struct weight whole = hotspots_total(hotspots, &focus);
 
 	if (ranking_make(&functions, hotspots, &focus, BY_FUNCTION) < 0)

@@ -6,7 +6,8 @@
 
 #define FUNCTION_SIZE_LIMIT (4 << 20)
 
-size_t annotation_find(const struct annotation *annotation, uint64_t place)
+/* The instruction that holds @place, or ANNOTATION_NONE. */
+static size_t find_instruction(const struct annotation *annotation, uint64_t place)
 {
 	size_t low = 0, high = annotation->instructions.len;
 
@@ -63,7 +64,7 @@ static void follow_targets(struct annotation *annotation, struct hotspots *hotsp
 		    !binary_place(own->module->binary, instruction->target, &place))
 			continue;
 		if (place - own->function->start < own->function->size) {
-			instruction->target_index = annotation_find(annotation, place);
+			instruction->target_index = find_instruction(annotation, place);
 			continue;
 		}
 
@@ -179,7 +180,7 @@ static void count_samples(struct annotation *annotation, const struct hotspots *
 			continue;
 		charge(&annotation->cost, stack, level);
 
-		size_t index = annotation_find(
+		size_t index = find_instruction(
 			annotation, hotspots_frame(hotspots, stack, (size_t)level)->place);
 
 		if (index == ANNOTATION_NONE)

@@ -69,9 +69,6 @@ int annotation_update(struct annotation *annotation, struct hotspots *hotspots,
 		      const struct focus *focus);
 void annotation_free(struct annotation *annotation);
 
-/* The instruction that holds @place, or ANNOTATION_NONE. */
-size_t annotation_find(const struct annotation *annotation, uint64_t place);
-
 /* Says what is missing of the code or the source, and why. */
 void annotation_add_notes(const struct annotation *annotation, struct result *result);
 

@@ -27,6 +27,12 @@ static int find_key(const char *word, struct tacho_error *err)
 	return -EINVAL;
 }
 
+static void add_once(struct profile_keys *keys, enum profile_key key)
+{
+	if (!(profile_keys_bits(keys) & KEY_BIT(key)))
+		keys->at[keys->count++] = key;
+}
+
 int profile_keys_parse(struct profile_keys *keys, const char *text, struct tacho_error *err)
 {
 	auto_free char *copy = strdup(text);
@@ -40,15 +46,9 @@ int profile_keys_parse(struct profile_keys *keys, const char *text, struct tacho
 		if (key < 0)
 			return key;
 		if (key != NO_KEY)
-			profile_keys_add(keys, key);
+			add_once(keys, key);
 	}
 	return keys->count ? 0 : error_set(err, EINVAL, "no sort key is given");
-}
-
-void profile_keys_add(struct profile_keys *keys, enum profile_key key)
-{
-	if (!(profile_keys_bits(keys) & KEY_BIT(key)))
-		keys->at[keys->count++] = key;
 }
 
 unsigned int profile_keys_bits(const struct profile_keys *keys)

@@ -29,7 +29,4 @@ struct profile_keys {
 /* Adds the keys of a list such as "comm,symbol". */
 int profile_keys_parse(struct profile_keys *keys, const char *text, struct tacho_error *err);
 
-/* Adds @key unless it is there. */
-void profile_keys_add(struct profile_keys *keys, enum profile_key key);
-
 unsigned int profile_keys_bits(const struct profile_keys *keys);

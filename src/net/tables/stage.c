@@ -133,11 +133,6 @@ static bool is_needed(const struct table_sources *sources, const char *path)
 	return false;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 int tables_select_files(const char *root, const char *cpu_id, struct arena *arena,
 			struct names *names, struct tacho_error *err)
 {
@@ -160,7 +155,7 @@ int tables_select_files(const char *root, const char *cpu_id, struct arena *aren
 	}
 	if (!any_table)
 		names->len = 0;
-	vec_sort(names, compare_names);
+	vec_sort(names, names_compare);
 	return status;
 }
 
@@ -193,7 +188,7 @@ static void remove_outdated(const struct stage *stage, const struct names *names
 		bool replaced = false;
 
 		if (!text_after(*name, LINUX_FOLDER) || !is_table(*name) ||
-		    bsearch(name, names->at, names->len, sizeof(*name), compare_names))
+		    bsearch(name, names->at, names->len, sizeof(*name), names_compare))
 			continue;
 		vec_for_each(fresh, names)
 			replaced |= is_table(*fresh) &&

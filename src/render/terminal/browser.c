@@ -4,6 +4,7 @@
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/terminal/page.h"
+#include "result/notes.h"
 
 #define FEWEST_ROWS 10
 #define FEWEST_COLUMNS 50
@@ -20,19 +21,12 @@ static void make_stale(struct browser *browser)
 /* Starts the notes afresh, since their causes come and go in a live run. */
 static int gather_notes(struct browser *browser)
 {
-	const struct table *given = result_find_table(browser->options.result, "notes");
-
 	if (browser->notes)
 		result_free(browser->notes);
 	browser->notes = result_new("browser");
 	if (!browser->notes)
 		return -ENOMEM;
-	for (size_t i = 0; i < table_length(given); i++) {
-		const struct row *note = table_row(given, i);
-
-		result_note(browser->notes, row_text(note, "summary"), row_text(note, "cause"),
-			    row_text(note, "remedy"));
-	}
+	result_copy_notes(browser->notes, browser->options.result);
 	return ranking_add_notes(browser->options.hotspots,
 				 page_focus(browser, browser->page).event, browser->notes);
 }

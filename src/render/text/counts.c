@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "render/count_rows.h"
 #include "render/text/views.h"
+#include "result/compare.h"
 
 #define VALUE_WIDTH 18
 #define NARROWEST_UNIT 4

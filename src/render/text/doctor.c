@@ -5,26 +5,22 @@
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/text/views.h"
+#include "result/compare.h"
 
 #define STATUS_WIDTH 9
 #define TITLE_WIDTH 19
 #define DETAIL_INDENT (2 + STATUS_WIDTH)
 
-static bool same(const char *a, const char *b)
-{
-	return a && b && text_equal(a, b);
-}
-
-static void draw_status(struct screen *screen, const char *status)
+static void draw_status(struct screen *screen, const struct row *row)
 {
 	enum style style = STYLE_WARNING;
 
-	if (same(status, "ok") || same(status, "passed"))
+	if (row_text_is(row, "status", "ok") || row_text_is(row, "status", "passed"))
 		style = STYLE_GOOD;
-	else if (same(status, "missing") || same(status, "failed"))
+	else if (row_text_is(row, "status", "missing") || row_text_is(row, "status", "failed"))
 		style = STYLE_BAD;
 	screen_space(screen, 2);
-	screen_cell(screen, style, FIT_LEFT, STATUS_WIDTH, status);
+	screen_cell(screen, style, FIT_LEFT, STATUS_WIDTH, row_text(row, "status"));
 }
 
 static void draw_fact(struct screen *screen, const char *label, const char *text)
@@ -89,7 +85,7 @@ static void draw_checks(struct screen *screen, const struct table *checks)
 	for (size_t i = 0; i < table_length(checks); i++) {
 		const struct row *check = table_row(checks, i);
 
-		draw_status(screen, row_text(check, "status"));
+		draw_status(screen, check);
 		screen_cell(screen, STYLE_STRONG, FIT_LEFT, TITLE_WIDTH, row_text(check, "title"));
 		screen_wrap(screen, STYLE_PLAIN, screen->column, row_text(check, "found"));
 		screen_space(screen, DETAIL_INDENT);
@@ -108,7 +104,7 @@ static void draw_self_tests(struct screen *screen, const struct table *tests)
 		const struct row *test = table_row(tests, i);
 		double measured = row_number(test, "measured");
 
-		draw_status(screen, row_text(test, "status"));
+		draw_status(screen, test);
 		screen_cell(screen, STYLE_STRONG, FIT_LEFT, 27, row_text(test, "title"));
 		if (isnan(measured)) {
 			screen_wrap(screen, STYLE_FAINT, screen->column, row_text(test, "cause"));

@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "render/count_rows.h"
 #include "render/text/views.h"
+#include "result/compare.h"
 
 #define DESCRIPTION_COLUMN 30
 

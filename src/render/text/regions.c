@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "render/count_rows.h"
 #include "render/text/views.h"
+#include "result/compare.h"
 
 #define INDENT 2
 #define EVENT_WIDTH 22

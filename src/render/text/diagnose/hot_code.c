@@ -2,6 +2,7 @@
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/text/views.h"
+#include "result/compare.h"
 
 #define LEAST_PERCENT 1.0
 #define LEAST_AREA_PERCENT 5
@@ -10,10 +11,8 @@
 
 static bool is_shown(const struct row *row, const char *event)
 {
-	const char *its_event = row_text(row, "event");
-
 	/* A row with a "text" is a line, and those of the system's code are of no use. */
-	return its_event && event && text_equal(its_event, event) &&
+	return event && row_text_is(row, "event", event) &&
 	       !(row_field(row, "text") && row_flag(row, "system")) &&
 	       row_number(row, "percent") >= LEAST_PERCENT;
 }

@@ -4,6 +4,7 @@
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/text/views.h"
+#include "result/compare.h"
 
 #define NOTE_INDENT 4
 #define SHOWN_NOTES ((size_t)100)
@@ -18,14 +19,9 @@ void section_labelled(struct screen *screen, int indent, const char *label, cons
 	screen_wrap(screen, STYLE_PLAIN, screen->column, text);
 }
 
-static bool same_text(const struct row *a, const struct row *b, const char *key)
-{
-	return text_equal(row_text(a, key) ?: "", row_text(b, key) ?: "");
-}
-
 static bool same_reason(const struct row *a, const struct row *b)
 {
-	return same_text(a, b, "cause") && same_text(a, b, "remedy");
+	return rows_share_text(a, b, "cause") && rows_share_text(a, b, "remedy");
 }
 
 /* The note at @index and the later ones with its cause; nothing if an earlier one has that too. */
@@ -63,13 +59,12 @@ void section_notes(struct screen *screen, const struct result *result)
 void section_run(struct screen *screen, const struct result *result)
 {
 	const struct row *run = row_find_child(result_top(result), "run");
-	const char *ended = row_text(run, "ended");
 	double status = row_number(run, "exit_status"), signal = row_number(run, "signal");
 	char ending[96] = "", repeats[128] = "", summary[288];
 
 	if (!run)
 		return;
-	if (ended && text_equal(ended, "interrupted"))
+	if (row_text_is(run, "ended", "interrupted"))
 		text_copy(ending, sizeof(ending), ", interrupted");
 	else if (signal > 0 && signal < NSIG)
 		snprintf(ending, sizeof(ending), ", ended by signal %.0f (%s)", signal,

@@ -6,15 +6,11 @@
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/text/views.h"
+#include "result/compare.h"
 
 static inline const struct row *memory_of(const struct result *result)
 {
 	return row_find_child(result_top(result), "memory");
-}
-
-static inline bool row_text_is(const struct row *row, const char *key, const char *text)
-{
-	return row_text(row, key) && text_equal(row_text(row, key), text);
 }
 
 /* What ran or was read, and where the accesses come from. */

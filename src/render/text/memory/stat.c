@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "render/count_rows.h"
 #include "render/text/views.h"
+#include "result/compare.h"
 
 #define LABEL_WIDTH 24
 #define FIGURE_WIDTH 13
@@ -39,7 +40,7 @@ static double figure_of(struct period *period, const char *prefix, const char *s
 		const struct row *row = table_row(period->metrics, i);
 		const char *pmu = row_text(row, "pmu");
 
-		if (!text_equal(row_text(row, "name") ?: "", name) ||
+		if (!row_text_is(row, "name", name) ||
 		    (pmu && period->pmu && !text_equal(pmu, period->pmu)))
 			continue;
 		period->scaled |= row_quality(row) == QUALITY_SCALED;
@@ -187,7 +188,7 @@ static void print_total(struct screen *screen, const struct result *result, stru
 	for (size_t i = period->first; i < period->end; i++) {
 		const struct row *row = table_row(period->metrics, i);
 
-		if (!text_equal(row_text(row, "name") ?: "", "cpi") || !row_text(row, "pmu"))
+		if (!row_text_is(row, "name", "cpi") || !row_text(row, "pmu"))
 			continue;
 		period->pmu = row_text(row, "pmu");
 		print_caches(screen, period);

@@ -7,6 +7,7 @@
 #include "render/text/profile/code.h"
 #include "render/text/profile/ratios.h"
 #include "render/text/views.h"
+#include "result/compare.h"
 
 #define DEFAULT_FUNCTIONS 3
 #define SHORT_LISTING 40 /* rows that are shown whole */
@@ -56,14 +57,9 @@ static bool is_shown(const struct listing *listing, const struct table *table, s
 	return false;
 }
 
-static bool same_text(const struct row *a, const struct row *b, const char *key)
-{
-	return text_equal(row_text(a, key) ?: "", row_text(b, key) ?: "");
-}
-
 static bool same_line(const struct row *a, const struct row *b)
 {
-	return row_number(a, "line") == row_number(b, "line") && same_text(a, b, "file");
+	return row_number(a, "line") == row_number(b, "line") && rows_share_text(a, b, "file");
 }
 
 static uint64_t address_of(const struct row *row, const char *key)
@@ -132,7 +128,7 @@ static void draw_source(const struct listing *listing)
 		if (row_text(row, "text") ? !is_shown(listing, listing->source, i) :
 					    !is_notable(listing, row))
 			continue;
-		if (!last || !same_text(last, row, "file")) {
+		if (!last || !rows_share_text(last, row, "file")) {
 			draw_headings(listing, width, "Line", row_text(row, "file"),
 				      &listing->ratios);
 			screen_end_line(screen);
@@ -174,7 +170,8 @@ static void draw_instruction(const struct listing *listing, size_t index, bool n
 	const struct row *row = table_row(listing->instructions, index);
 	const char *text = row_text(row, "text") ?: "", *callee = row_text(row, "target_symbol");
 	uint64_t address = address_of(row, "address"), loop = address_of(row, "loop");
-	bool loop_goes_on = same_text(row, table_row(listing->instructions, index + 1), "loop");
+	bool loop_goes_on =
+		rows_share_text(row, table_row(listing->instructions, index + 1), "loop");
 	struct screen *screen = listing->screen;
 	int width = screen->width;
 	int start = SHARE_WIDTH * (1 + listing->has_calls) + ADDRESS_WIDTH + 2;

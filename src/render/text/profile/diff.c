@@ -4,17 +4,13 @@
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/text/profile/profile.h"
+#include "result/compare.h"
 
 #define SHOWN_ROWS 12
 #define SHOWN_FAILURES 5
 #define VALUE_WIDTH 10
 #define CHANGE_WIDTH 9
 #define VERDICT_WIDTH 6
-
-static bool has(const struct row *row, const char *key, const char *text)
-{
-	return text_equal(row_text(row, key) ?: "", text);
-}
 
 static struct figure figure_in_unit(const struct row *row, const char *key)
 {
@@ -25,9 +21,9 @@ static struct figure figure_in_unit(const struct row *row, const char *key)
 	double number = row_number(row, key);
 
 	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
-		if (has(row, "unit", times[i].unit))
+		if (row_text_is(row, "unit", times[i].unit))
 			return figure_seconds(number * times[i].seconds);
-	if (has(row, "unit", "%"))
+	if (row_text_is(row, "unit", "%"))
 		return figure_percent(number);
 	if (fabs(number) >= 1e6)
 		return figure_short(number);
@@ -55,14 +51,19 @@ static struct figure figure_noise(const struct row *row)
 	return figure;
 }
 
+static bool is_quiet(const struct row *row)
+{
+	return row_text_is(row, "verdict", "same") || row_text_is(row, "verdict", "noise");
+}
+
 /* Only a cost is better for being less. */
 static enum style style_of(const struct row *row)
 {
-	if (has(row, "verdict", "same") || has(row, "verdict", "noise"))
+	if (is_quiet(row))
 		return STYLE_FAINT;
-	if (has(row, "source", "metrics") || has(row, "source", "topdown"))
+	if (row_text_is(row, "source", "metrics") || row_text_is(row, "source", "topdown"))
 		return STYLE_STRONG;
-	if (has(row, "verdict", "less") || has(row, "verdict", "gone"))
+	if (row_text_is(row, "verdict", "less") || row_text_is(row, "verdict", "gone"))
 		return STYLE_GOOD;
 	return row_flag(row, "failed") ? STYLE_BAD : STYLE_WARNING;
 }
@@ -80,9 +81,10 @@ static void draw_value(struct screen *screen, const struct row *row, const char 
 
 static void draw_change(struct screen *screen, const struct row *row)
 {
-	const char *verdict = has(row, "verdict", "changed") ? "other" : row_text(row, "verdict");
-	bool unjudged = isnan(row_number(row, "noise")) &&
-			(has(row, "verdict", "more") || has(row, "verdict", "less"));
+	const char *verdict =
+		row_text_is(row, "verdict", "changed") ? "other" : row_text(row, "verdict");
+	bool unjudged = isnan(row_number(row, "noise")) && (row_text_is(row, "verdict", "more") ||
+							    row_text_is(row, "verdict", "less"));
 
 	draw_value(screen, row, "before");
 	draw_value(screen, row, "after");
@@ -95,7 +97,7 @@ static void draw_change(struct screen *screen, const struct row *row)
 	screen_space(screen, 1);
 
 	const char *name = row_text(row, "name");
-	const char *remark = has(row, "quality", "scaled") ? " (scaled)" : "";
+	const char *remark = row_text_is(row, "quality", "scaled") ? " (scaled)" : "";
 
 	screen_cell(screen, STYLE_PLAIN, FIT_NAME,
 		    min_of(screen_text_width(name),
@@ -126,7 +128,7 @@ static void draw_titles(struct screen *screen, const struct row *first)
 	char heading[128];
 
 	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
-		if (has(first, "source", titles[i][0]))
+		if (row_text_is(first, "source", titles[i][0]))
 			title = titles[i][1];
 	snprintf(heading, sizeof(heading), "%.40s%s%.60s", title, event ? ", in " : "",
 		 event ?: "");
@@ -134,11 +136,6 @@ static void draw_titles(struct screen *screen, const struct row *first)
 	screen_printf(screen, STYLE_FAINT, "%*s%*s%*s%*s", VALUE_WIDTH, "Before", VALUE_WIDTH,
 		      "After", CHANGE_WIDTH, "Change", CHANGE_WIDTH - 1, "Noise");
 	screen_end_line(screen);
-}
-
-static bool is_quiet(const struct row *row)
-{
-	return has(row, "verdict", "same") || has(row, "verdict", "noise");
 }
 
 /* A ranking shows what is beyond noise, and any other table all that is worth a line. */
@@ -150,7 +147,8 @@ static size_t section_changes(struct screen *screen, struct row_range rows, size
 
 	for (size_t i = rows.first; i < rows.end; i++) {
 		const struct row *row = table_row(rows.table, i);
-		bool dull = has(row, "verdict", "same") && !(fabs(row_number(row, "before")) > 0);
+		bool dull = row_text_is(row, "verdict", "same") &&
+			    !(fabs(row_number(row, "before")) > 0);
 
 		if (most != SIZE_MAX && (!row_text(row, "verdict") || dull))
 			continue;

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "render/text/profile/profile.h"
+#include "result/compare.h"
 
 #define GAP 2
 #define LEAST_WIDTH 6
@@ -47,17 +48,12 @@ static struct cell cell_of(const struct key_column *kind, const struct row *row)
 	return cell;
 }
 
-static bool same_text(const struct row *a, const struct row *b, const char *key)
-{
-	return text_equal(row_text(a, key) ?: "", row_text(b, key) ?: "");
-}
-
 struct row_range rows_alike(const struct table *table, size_t first, const char *key)
 {
 	struct row_range rows = { table, first, first };
 
 	while (rows.end < table_length(table) &&
-	       same_text(table_row(table, first), table_row(table, rows.end), key))
+	       rows_share_text(table_row(table, first), table_row(table, rows.end), key))
 		rows.end++;
 	return rows;
 }
@@ -73,9 +69,10 @@ static int natural_width(const struct key_column *kind, struct row_range rows, b
 		const struct row *row = table_row(rows.table, i);
 
 		width = max_of(width, screen_text_width(cell_of(kind, row).text));
-		varies |= text_equal(kind->key, "wait") ?
-				  row_text(row, kind->key) != NULL :
-				  !same_text(row, table_row(rows.table, rows.first), kind->key);
+		varies |=
+			text_equal(kind->key, "wait") ?
+				row_text(row, kind->key) != NULL :
+				!rows_share_text(row, table_row(rows.table, rows.first), kind->key);
 	}
 	return (optional && !varies) || !width ? 0 : max_of(width, (int)strlen(kind->title));
 }

@@ -1,7 +1,7 @@
 /* What pack wrote, summed by kind. */
 #include "base/figure.h"
-#include "base/text.h"
 #include "render/text/views.h"
+#include "result/compare.h"
 
 void view_pack(struct screen *screen, const struct result *result,
 	       const struct render_options *options)
@@ -24,8 +24,7 @@ void view_pack(struct screen *screen, const struct result *result,
 		double count = 0, bytes = 0;
 
 		for (size_t i = 0; i < table_length(files); i++) {
-			if (text_equal(row_text(table_row(files, i), "kind") ?: "",
-				       kinds[kind][0])) {
+			if (row_text_is(table_row(files, i), "kind", kinds[kind][0])) {
 				count++;
 				bytes += row_number(table_row(files, i), "stored_bytes");
 			}

@@ -4,6 +4,7 @@
 #include "base/figure.h"
 #include "base/text.h"
 #include "render/text/profile/profile.h"
+#include "result/compare.h"
 #include "stream/recording.h"
 
 #define SHOWN_ROWS 25
@@ -55,7 +56,7 @@ static void draw_event_heading(struct screen *screen, const struct row *event, c
 	double period = row_number(event, "period"), samples = row_number(event, "samples");
 	double named = row_number(event, "named_percent");
 	double whole = row_number(event, "whole_stacks_percent");
-	bool in_ns = text_equal(row_text(event, "unit") ?: "", "ns");
+	bool in_ns = row_text_is(event, "unit", "ns");
 	struct sentence sentence = { "" };
 
 	add_clause(&sentence, samples, "%s sample%s", figure_count(samples).text,
@@ -95,7 +96,7 @@ static void section_event(struct screen *screen, const struct result *result, st
 	if (result_find_table(result, "callers") || result_find_table(result, "callees"))
 		return;
 	/* Ranked by their own samples, functions that only call come last and are in the tree. */
-	if (!options->rows && !text_equal(row_text(result_top(result), "ranked_by") ?: "", "total"))
+	if (!options->rows && !row_text_is(result_top(result), "ranked_by", "total"))
 		while (rows.end > rows.first + 1 &&
 		       row_number(table_row(rows.table, rows.end - 1), "samples") == 0)
 			rows.end--;
