@@ -2,13 +2,10 @@
 
 #include <math.h>
 
-#include "analysis/diff/pairs.h"
+#include "analysis/diff/inputs.h"
+#include "analysis/diff/judgement.h"
 #include "base/error.h"
-#include "result/notes.h"
 #include "stream/recording.h"
-
-/* Starting a process and waking it vary by about a scheduler's tick. */
-#define ELAPSED_JITTER_SECONDS 0.01
 
 struct diff {
 	const struct result *sides[SIDES];
@@ -24,63 +21,6 @@ struct diff {
 static void diff_free(struct diff *diff)
 {
 	pairs_free(&diff->totals);
-}
-
-struct judgement {
-	double before;
-	double after;
-	double noise;	     /* NAN if it is unknown */
-	const char *verdict; /* NULL if either side was not measured */
-};
-
-static bool from_samples(const struct subject *subject)
-{
-	return subject->kind == SUBJECT_TOTAL || subject->kind == SUBJECT_RANKING;
-}
-
-/* What even one run of each can show to be too small to mean anything. */
-static double least_noise(const struct subject *subject, const struct pair *pair)
-{
-	double before = pair->of[BEFORE].value, after = pair->of[AFTER].value;
-
-	if (text_equal(subject->table, "run") || text_equal(subject->table, "time"))
-		return ELAPSED_JITTER_SECONDS;
-	if (text_equal(subject->table, "counters") && !*(row_text(pair->row, "unit") ?: ""))
-		return noise_between(spread_of_samples(before, before),
-				     spread_of_samples(after, after), false);
-	return 0;
-}
-
-static struct judgement judge(const struct subject *subject, const struct pair *pair)
-{
-	const struct amount *before = &pair->of[BEFORE], *after = &pair->of[AFTER];
-	bool ranking = subject->kind == SUBJECT_RANKING;
-	struct judgement it = { before->rows || ranking ? before->value : NAN,
-				after->rows || ranking ? after->value : NAN, NAN };
-	double change = fabs(it.after - it.before);
-
-	if (before->text && after->text)
-		it.verdict = text_equal(before->text, after->text) ? "same" : "changed";
-	if (!ranking && (!before->rows || !after->rows))
-		it.verdict = before->rows ? "gone" : "new";
-	if (isnan(change))
-		return it;
-	it.noise = from_samples(subject) ?
-			   noise_between(spread_of_samples(it.before, before->samples),
-					 spread_of_samples(it.after, after->samples), ranking) :
-			   noise_between(before->spread, after->spread, false);
-	if (change == 0)
-		it.verdict = "same";
-	else if (change <= (isnan(it.noise) ? least_noise(subject, pair) : it.noise))
-		it.verdict = "noise";
-	else
-		it.verdict = it.after > it.before ? "more" : "less";
-	return it;
-}
-
-static bool is_verdict(struct judgement judgement, const char *verdict)
-{
-	return judgement.verdict && text_equal(judgement.verdict, verdict);
 }
 
 static const struct pair *total_of(const struct diff *diff, const char *event)
@@ -129,8 +69,8 @@ static void apply_gate(struct diff *diff, const struct subject *subject, const s
 		return;
 
 	bool excused = total && (!pair->of[BEFORE].rows ||
-				 is_verdict(judge(&diff->totals.subject, total), "less"));
-	bool failed = is_verdict(it, "more") && growth > diff->options->fail_above && !excused;
+				 judgement_is(pair_judge(&diff->totals.subject, total), "less"));
+	bool failed = judgement_is(it, "more") && growth > diff->options->fail_above && !excused;
 
 	row_set_flag(row, "failed", failed);
 	diff->gated++;
@@ -151,10 +91,12 @@ static void add_change(struct diff *diff, const struct pairs *pairs, const struc
 {
 	const struct subject *subject = &pairs->subject;
 	const struct pair *total = total_of(diff, pair->event);
-	struct judgement it = judge(subject, pair);
+	struct judgement it = pair_judge(subject, pair);
 	enum quality quality = quality_worst(pair->of[BEFORE].quality, pair->of[AFTER].quality);
 	struct row *row = table_add_row(result_table(diff->result, "changes"));
 
+	if (subject_is_sampled(subject))
+		quality = quality_worst(quality, QUALITY_ESTIMATED);
 	pairs_copy_keys(pairs, pair, row);
 	row_set_text(row, "source", subject->table);
 	row_set_text(row, "name", pair->name);
@@ -168,43 +110,30 @@ static void add_change(struct diff *diff, const struct pairs *pairs, const struc
 	row_set_real(row, "change_percent", 100 * (it.after - it.before) / fabs(it.before));
 	row_set_real(row, "noise", it.noise);
 	row_set_text(row, "verdict", it.verdict);
-	row_set_text(
-		row, "quality",
-		quality_name(quality_worst(quality, from_samples(subject) ? QUALITY_ESTIMATED :
-									    QUALITY_MEASURED)));
+	row_set_text(row, "quality", quality_name(quality));
 	if (subject->kind == SUBJECT_RANKING) {
 		row_set_real(row, "before_percent", pair->of[BEFORE].percent);
 		row_set_real(row, "after_percent", pair->of[AFTER].percent);
 	}
 	apply_gate(diff, subject, pair, it, row);
-	diff->compared += it.verdict && !is_verdict(it, "new") && !is_verdict(it, "gone");
+	diff->compared += it.verdict && !judgement_is(it, "new") && !judgement_is(it, "gone");
 	diff->noise_unknown |= text_equal(subject->table, "counters") && isnan(it.noise) &&
-			       (is_verdict(it, "more") || is_verdict(it, "less"));
-}
-
-/* An object, such as "run", is a table of one row. */
-static const struct row *row_at(const struct result *result, const char *table, size_t index)
-{
-	const struct row *object = row_find_child(result_top(result), table);
-
-	if (object)
-		return index == 0 && text_equal(table, "run") ? object : NULL;
-	return table_row(result_find_table(result, table), index);
+			       (judgement_is(it, "more") || judgement_is(it, "less"));
 }
 
 static int collect(const struct diff *diff, const char *table, struct pairs *pairs)
 {
-	const struct row *row =
-		row_at(diff->sides[BEFORE], table, 0) ?: row_at(diff->sides[AFTER], table, 0);
+	const struct row *row = subject_row(diff->sides[BEFORE], table, 0) ?:
+					subject_row(diff->sides[AFTER], table, 0);
 
 	if (!row || !row_field(result_top(diff->sides[AFTER]), table) ||
 	    !subject_find(table, row, &pairs->subject))
 		return 0;
 	subject_narrow(&pairs->subject, row, diff->options->all_keys);
 	for (enum side side = BEFORE; side < SIDES; side++) {
-		double runs = row_number(row_at(diff->sides[side], "run", 0), "repeats");
+		double runs = row_number(subject_row(diff->sides[side], "run", 0), "repeats");
 
-		for (size_t i = 0; (row = row_at(diff->sides[side], table, i)); i++) {
+		for (size_t i = 0; (row = subject_row(diff->sides[side], table, i)); i++) {
 			const char *event = row_text(row, "event");
 
 			if ((event && !filter_passes_event(diff->options->filter, event)) ||
@@ -276,40 +205,6 @@ static void copy_call_trees(const struct diff *diff)
 	}
 }
 
-static void describe_input(struct result *result, const char *side, struct diff_input input)
-{
-	const struct row *top = result_top(input.result);
-	struct row *row = row_child(result_top(result), side);
-
-	row_set_text(row, "path", input.path);
-	row_set_text(row, "command", row_text(top, "command"));
-	row_set_text(row, "target", row_text(row_find_child(top, "run"), "target"));
-	result_copy_notes(result, input.result);
-}
-
-static void note_caveats(const struct diff *diff)
-{
-	const struct row *before = row_find_child(result_top(diff->sides[BEFORE]), "machine");
-	const struct row *after = row_find_child(result_top(diff->sides[AFTER]), "machine");
-	const char *one = row_text(before, "cpu_name"), *other = row_text(after, "cpu_name");
-	double status = row_number(row_at(diff->sides[AFTER], "run", 0), "exit_status");
-
-	row_copy(row_child(result_top(diff->result), "machine"), after);
-	if (one && other && !text_equal(one, other))
-		result_note(diff->result, "The two were measured on different CPUs.",
-			    result_printf(diff->result, "One is %s, the other %s.", one, other),
-			    "Measure both on one machine to see what the program changed.");
-	if (fabs(status - row_number(row_at(diff->sides[BEFORE], "run", 0), "exit_status")) > 0)
-		result_note(diff->result, "The two runs may not have done the same work.",
-			    "They ended with different exit statuses.",
-			    "Check that neither failed.");
-	if (diff->noise_unknown)
-		result_note(diff->result,
-			    "Whether the counters changed by more than noise is unknown.",
-			    "One run does not show how much runs vary.",
-			    "Measure each side with 'tacho stat -r 5'.");
-}
-
 static int refuse(struct diff_input before, struct diff_input after, const char *what,
 		  struct tacho_error *err)
 {
@@ -322,12 +217,15 @@ int diff_results(struct diff_input before, struct diff_input after,
 		 const struct diff_options *options, struct result *result, struct tacho_error *err)
 {
 	static const char *const first[] = { "run", "events" };
-	auto_call(
-		diff_free) struct diff diff = { { before.result, after.result }, options, result };
+	auto_call(diff_free) struct diff diff = {
+		.sides = { before.result, after.result },
+		.options = options,
+		.result = result,
+	};
 	int status = collect(&diff, "events", &diff.totals);
 
-	describe_input(result, "before", before);
-	describe_input(result, "after", after);
+	inputs_describe(result, "before", before);
+	inputs_describe(result, "after", after);
 	for (size_t i = 0; i < ARRAY_SIZE(first); i++)
 		status = status ?: compare_table(&diff, first[i]);
 	for (const struct field *field = result_top(before.result)->fields; field;
@@ -348,7 +246,11 @@ int diff_results(struct diff_input before, struct diff_input after,
 		row_set_count(gate, "failures", diff.failures);
 	}
 	copy_call_trees(&diff);
-	note_caveats(&diff);
+	inputs_note_differences(result, before.result, after.result);
+	if (diff.noise_unknown)
+		result_note(result, "Whether the counters changed by more than noise is unknown.",
+			    "One run does not show how much runs vary.",
+			    "Measure each side with 'tacho stat -r 5'.");
 	return 0;
 }
 

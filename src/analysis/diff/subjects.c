@@ -75,3 +75,17 @@ void subject_narrow(struct subject *subject, const struct row *first, bool all_k
 	memset(subject->keys, 0, sizeof(subject->keys));
 	subject->keys[0] = "symbol";
 }
+
+bool subject_is_sampled(const struct subject *subject)
+{
+	return subject->kind == SUBJECT_TOTAL || subject->kind == SUBJECT_RANKING;
+}
+
+const struct row *subject_row(const struct result *result, const char *table, size_t index)
+{
+	const struct row *object = row_find_child(result_top(result), table);
+
+	if (object)
+		return index == 0 && text_equal(table, "run") ? object : NULL;
+	return table_row(result_find_table(result, table), index);
+}

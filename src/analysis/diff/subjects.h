@@ -29,3 +29,8 @@ bool subject_find(const char *table, const struct row *first, struct subject *su
  * or with @all_keys, or if it has no functions, by all of its sort keys.
  */
 void subject_narrow(struct subject *subject, const struct row *first, bool all_keys);
+
+bool subject_is_sampled(const struct subject *subject);
+
+/* NULL past the end. The object "run" is a table of one row. */
+const struct row *subject_row(const struct result *result, const char *table, size_t index);

@@ -1,4 +1,4 @@
-#include "analysis/memory/misses.h"
+#include "analysis/memory/misses/misses.h"
 #include "analysis/memory/numa/numa.h"
 #include "analysis/memory/sharing/sharing.h"
 #include "analysis/memory/stored.h"

@@ -49,3 +49,16 @@ int misses_take(struct misses *misses, const struct access *access);
 int misses_report(struct misses *misses, struct result *result);
 
 void misses_free(struct misses *misses);
+
+/* The rest is for the files of this folder. */
+
+/* The cycles from which a load is MISS_LONG. */
+uint64_t misses_long_latency(const struct misses *misses);
+
+/* The samples of which those of @kind are a share. */
+uint64_t misses_all_samples(const struct misses *misses, enum miss_kind kind);
+
+/* Equal for the buckets that @key puts in one row. They must have their names. */
+uint64_t miss_group(const struct miss_bucket *bucket, enum miss_key key);
+
+void misses_add_findings(const struct misses *misses, struct result *result);
