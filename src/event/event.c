@@ -211,7 +211,8 @@ static int add_group(struct event_list *list, const struct events *members, cons
 	vec_for_each(member, members) {
 		struct event event = *member;
 
-		/* Any other event runs only while its group does, so each type of core needs one.
+		/*
+		 * Any other event runs only while its group does, so each type of core needs one.
 		 */
 		if (home && home->core && !home_of(&event)) {
 			event.pmu = home;

@@ -11,7 +11,8 @@ struct event_definition {
 	 * "hisi_sccl*_ddrc*". If the machine has none, the event parses and is not supported.
 	 */
 	const char *pmu;
-	/* "event=0xd1,umask=0x20", "config=0x11", a generic or sysfs name; NULL if it has no code.
+	/*
+	 * "event=0xd1,umask=0x20", "config=0x11", a generic or sysfs name; NULL if it has no code.
 	 */
 	const char *terms;
 	double scale;		 /* 0 means 1 */

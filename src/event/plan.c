@@ -9,7 +9,8 @@
 /* Every core that has a top-down method has this many. */
 #define FEWEST_COUNTERS 4
 
-/* A greedy packing depends on its choices among near equals, so it is tried as often as is cheap.
+/*
+ * A greedy packing depends on its choices among near equals, so it is tried as often as is cheap.
  */
 #define MOST_ATTEMPTS 64
 #define PAIRS_BUDGET 16384
@@ -256,10 +257,10 @@ static unsigned int counters_here(const struct core_type *core)
 static struct counters find_counters(const struct core_type *core,
 				     const struct plan_options *options)
 {
+	unsigned int general = (options->live ? counters_here(core) : 0) ?: core->counters;
+
 	return (struct counters){
-		.general = (options->live ? counters_here(core) : 0) ?:
-				   core->counters		     ?:
-								       FEWEST_COUNTERS,
+		.general = general ?: FEWEST_COUNTERS,
 		.fixed = core->fixed_counters,
 		.watchdog = options->live ? access_setting("nmi_watchdog") > 0 : options->watchdog,
 	};

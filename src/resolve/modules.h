@@ -17,7 +17,8 @@ struct modules {
 	const struct recording *recording;
 	struct symbols *symbols;
 	bool live; /* the records are of processes that run now */
-	/* Also in the kernel and the system's libraries, whose debug information is slow to read.
+	/*
+	 * Also in the kernel and the system's libraries, whose debug information is slow to read.
 	 */
 	bool all_inlined;
 	const char *kernel_name; /* of its image, once that is mapped */

@@ -49,6 +49,7 @@ Dwarf_Die *unit_top(struct binary *binary, struct unit *unit);
 /* The DW_TAG_subprogram whose code, inlined calls and all, is at @address; or NULL. */
 Dwarf_Die *binary_function_die(struct binary *binary, uint64_t address);
 
-/* No tool gives a shared or a split file a link to yet another, which libdw would open unchecked.
+/*
+ * No tool gives a shared or a split file a link to yet another, which libdw would open unchecked.
  */
 bool lines_link_onward(Dwarf *dwarf);

@@ -165,13 +165,12 @@ static const char *describe_unjudged(const struct side *before, const struct sid
 				     figure_seconds(before->seconds).text,
 				     row_number(after->run, "exit_status"),
 				     row_number(before->run, "exit_status"));
-	return result_printf(result,
-			     "It uses %.2f CPUs and used %.2f. The gain is unknown, since a run "
-			     "was not followed "
-			     "from its start to its end: compare the work that they did.",
-			     cpu_seconds(after->result) / row_number(after->run, "elapsed_seconds"),
-			     cpu_seconds(before->result) /
-				     row_number(before->run, "elapsed_seconds"));
+	return result_printf(
+		result,
+		"It uses %.2f CPUs and used %.2f. The gain is unknown, since a run "
+		"was not followed from its start to its end: compare the work that they did.",
+		cpu_seconds(after->result) / row_number(after->run, "elapsed_seconds"),
+		cpu_seconds(before->result) / row_number(before->run, "elapsed_seconds"));
 }
 
 static void leave_unjudged(const struct side *before, const struct side *after, struct row *row)

@@ -61,8 +61,7 @@ void faults_add_finding(const struct time_split *split, const char *event, struc
 					 figure_seconds(split->faults).text),
 		.advice = "Each fresh page faults once. Reuse buffers and processes, keep freed "
 			  "memory (MALLOC_TRIM_THRESHOLD_ and MALLOC_MMAP_THRESHOLD_), or use huge "
-			  "pages "
-			  "(GLIBC_TUNABLES=glibc.malloc.hugetlb=1, or madvise).",
+			  "pages (GLIBC_TUNABLES=glibc.malloc.hugetlb=1, or madvise).",
 		.percent = time_percent(split, split->faults),
 		.quality = QUALITY_ESTIMATED,
 	};

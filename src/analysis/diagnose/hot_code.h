@@ -15,7 +15,9 @@ struct hot_code {
 	bool in_kernel;	    /* samples are taken there, too */
 };
 
-/* Whether the samples stand for kernel time too. ptrace finds it at the instruction that entered.
+/*
+ * Whether the samples stand for kernel time too.
+ * ptrace finds it at the instruction that entered.
  */
 bool hot_code_covers_kernel(const struct result *result);
 

@@ -7,7 +7,8 @@
 
 #define FAULT_EVENT "page-faults"
 
-/* Enough to get from most of a library's functions to their caller, and it costs next to nothing.
+/*
+ * Enough to get from most of a library's functions to their caller, and it costs next to nothing.
  */
 #define STACK_TOP 1024
 

@@ -18,7 +18,9 @@ void key_counts_open(struct key_counts *counts, struct target *target);
 /* Call it as soon as the run has ended. */
 int key_counts_read(struct key_counts *counts, struct tacho_error *err);
 
-/* Adds counters, metrics, notes and the CPI finding. @split fills in for events that were denied.
+/*
+ * Adds counters, metrics, notes and the CPI finding.
+ * @split fills in for events that were denied.
  */
 void key_counts_report(struct key_counts *counts, const struct time_split *split,
 		       struct result *result);

@@ -303,9 +303,8 @@ static int classify_loop(const char *events, struct outcome *outcome, struct tac
 	status = status ?: topdown_aside_read(&aside, err);
 	if (!result)
 		return error_no_memory(err);
-	return status						      ?:
-		       topdown_aside_report(&aside, 100, result, err) ?:
-		       add_up_level_1(result, outcome, err);
+	status = status ?: topdown_aside_report(&aside, 100, result, err);
+	return status ?: add_up_level_1(result, outcome, err);
 }
 
 /* Time stolen from a VM counts as task-clock, but not as CPU time: hence that tolerance. */

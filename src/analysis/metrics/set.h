@@ -24,7 +24,8 @@ void metric_set_free(struct metric_set *set);
 /* Adds the metrics and groups of @names, which has commas between them; or all for NULL. */
 int metric_set_add(struct metric_set *set, const char *names, struct tacho_error *err);
 
-/* Adds the groups of events that they need on this machine to @list, which must not outlive @set.
+/*
+ * Adds the groups of events that they need on this machine to @list, which must not outlive @set.
  */
 int metric_set_plan(struct metric_set *set, struct event_list *list, struct tacho_error *err);
 

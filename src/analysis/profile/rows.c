@@ -1,4 +1,5 @@
-/* The table "profile": what each combination of the sort keys holds, itself and with its callees.
+/*
+ * The table "profile": what each combination of the sort keys holds, itself and with its callees.
  */
 #include "analysis/profile/call_tree.h"
 #include "analysis/profile/ratios.h"
@@ -67,8 +68,10 @@ static int sum_origin(const struct naming *naming, const struct tree_node *origi
 			weight_add(&sum->total, node->total);
 			sum->counted_to = node + node->size;
 		}
-		/* Inlined code is part of the function that holds it, as in a profile without
-		 * stacks. */
+		/*
+		 * Inlined code is part of the function that holds it, as in a profile without
+		 * stacks.
+		 */
 		while (node->self.samples && naming_label(naming, owner->label)->inlined)
 			owner = &naming->tree.nodes.at[owner->parent];
 		if (sum && owner != node)

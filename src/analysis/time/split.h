@@ -1,4 +1,6 @@
-/* Where the time of a program's threads went. docs/diagnose.md has the method. Times are seconds.
+/*
+ * Where the time of a program's threads went.
+ * docs/diagnose.md has the method. Times are seconds.
  */
 #pragma once
 

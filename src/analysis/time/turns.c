@@ -14,7 +14,9 @@
 #define LEAST_ACTIVE 0.7 /* threads at a time, on average; like the next */
 #define MOST_ACTIVE 1.3
 
-/* In a crew, the thread that an unfair lock favours may wait this little. A bottleneck never does.
+/*
+ * In a crew, the thread that an unfair lock favours may wait this little.
+ * A bottleneck never does.
  */
 #define LEAST_CREW_CONDITION_SHARE 0.03
 #define SMALLEST_CREW 3

@@ -1,5 +1,7 @@
-/* Which nodes to measure: those down to a level, changed by a list such as
- * "+Memory_Bound*,-Retiring". */
+/*
+ * Which nodes to measure: those down to a level, changed by a list such as
+ * "+Memory_Bound*,-Retiring".
+ */
 #include <fnmatch.h>
 
 #include "analysis/topdown/tree.h"

@@ -106,9 +106,8 @@ static int sample_to_end(struct search *search, struct profile *profile, struct 
 
 	while (status == 0 && target_wait(search->target, descriptors, count, DRAIN_INTERVAL_NS))
 		status = capture_drain(search->capture, &sink, err);
-	status = status						   ?:
-			 capture_stop(search->capture, &sink, err) ?:
-								     spe_trace_flush(&trace, err);
+	status = status ?: capture_stop(search->capture, &sink, err);
+	status = status ?: spe_trace_flush(&trace, err);
 	spe_trace_describe(&trace, search->result);
 	return status;
 }

@@ -41,7 +41,9 @@ struct tables *topdown_tables(const struct topdown *topdown);
 /* Computes the chosen nodes, and judges them. */
 void topdown_evaluate(struct topdown *topdown, const struct measured *measured);
 
-/* Settles the nodes evaluated so far, and chooses the bottleneck's children. False if it has none.
+/*
+ * Settles the nodes evaluated so far, and chooses the bottleneck's children.
+ * False if it has none.
  */
 bool topdown_drill(struct topdown *topdown);
 

@@ -153,8 +153,7 @@ static void note_source(const struct session *session, struct result *result)
 	if (session->arguments->memory.questions & MEMORY_MISSES)
 		result_note(result,
 			    "Misses, cache levels and latencies need SPE, PEBS or IBS. Shown "
-			    "instead is "
-			    "the time spent in each access, be it a hit or a miss.",
+			    "instead is the time spent in each access, be it a hit or a miss.",
 			    why->message, why->remedy);
 	else if (session->plan.hardware)
 		result_note(

@@ -98,10 +98,10 @@ static int transfer(const struct arguments *arguments, const char *verb, char **
 	if (choose_cpu(arguments, verb, id, &err) < 0)
 		return fail_usage(&err);
 
-	int status = vec_push(&line, TRANSFER_PROGRAM) ?:
-			     vec_push(&line, verb)     ?:
-							 vec_push(&line, id);
+	int status = vec_push(&line, TRANSFER_PROGRAM);
 
+	status = status ?: vec_push(&line, verb);
+	status = status ?: vec_push(&line, id);
 	vec_for_each(mirror, &arguments->mirrors)
 		status = status ?: vec_push(&line, *mirror);
 	for (char **word = files; *word; word++)

@@ -118,8 +118,7 @@ static const char *find_conflict(const struct topdown_arguments *a, bool has_com
 		return "-I may be a day at most";
 	if (reruns && (a->interval_ms || a->per_thread || a->print_command))
 		return "--no-multiplex, --drilldown and --locate make several runs, so they cannot "
-		       "be "
-		       "combined with -I, --per-thread or --print-perf-command";
+		       "be combined with -I, --per-thread or --print-perf-command";
 	if ((a->drilldown || a->locate) && a->split)
 		return "--drilldown and --locate follow one bottleneck, so the results cannot be "
 		       "split";

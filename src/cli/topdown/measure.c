@@ -302,10 +302,10 @@ int topdown_measure(const struct topdown_arguments *arguments)
 	struct tacho_error err;
 	int status = study.result ? check_pmu(&err) : error_no_memory(&err);
 
-	status = status								  ?:
-			 topdown_open(&arguments->analysis, &study.topdown, &err) ?:
-			 output_open(&study.output, &arguments->output, arguments->target.command,
-				     &err);
+	status = status ?: topdown_open(&arguments->analysis, &study.topdown, &err);
+	status = status ?:
+			  output_open(&study.output, &arguments->output, arguments->target.command,
+				      &err);
 	if (status < 0)
 		return topdown_fail(status, &err);
 	if (analyse(&study, &err) < 0 ||

@@ -34,7 +34,8 @@ static inline struct shelf *built_in_shelf(const struct tables *tables)
 	return &tables->shelves.at[tables->shelves.len - 1];
 }
 
-/* Sets the core types, the built-in files and the constants that models/metrics/ has for the CPU.
+/*
+ * Sets the core types, the built-in files and the constants that models/metrics/ has for the CPU.
  */
 int cores_describe(struct tables *tables, struct tacho_error *err);
 

@@ -294,13 +294,10 @@ static int read_file(struct shelf *shelf, const struct table_file *file, struct 
 	struct json_object *json = NULL;
 	auto_free char *text = NULL;
 	int status = built_in ? 0 : table_text_read(file->path, &text, err);
+	const char *contents = built_in ? model_file(file->path) : text;
 
 	if (status == 0)
-		status = json_parse_table(file->path,
-					  text				 ?:
-						  model_file(file->path) ?:
-									   "",
-					  &json, err);
+		status = json_parse_table(file->path, contents ?: "", &json, err);
 	if (status == 0)
 		status = keep_document(shelf, json, err) ?: add_document(shelf, file, json, err);
 	if (status == -EBADMSG)

@@ -256,10 +256,9 @@ static const char *home_cache(struct arena *arena)
 
 const char *sources_cache(struct arena *arena)
 {
-	const char *base = variable("XDG_CACHE_DIR")	      ?:
-				   variable("XDG_CACHE_HOME") ?:
-								home_cache(arena);
+	const char *base = variable("XDG_CACHE_DIR") ?: variable("XDG_CACHE_HOME");
 
+	base = base ?: home_cache(arena);
 	return base ? arena_printf(arena, "%s/" CACHE_FOLDER, base) : NULL;
 }
 

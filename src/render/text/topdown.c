@@ -38,12 +38,10 @@ static void draw_method(struct screen *screen, const struct result *result, cons
 	double time = row_number(method, "time_percent");
 	char title[256], share[64] = "";
 
+	name = name ?: row_text(method, "cpu_id");
 	if (!isnan(time))
 		snprintf(share, sizeof(share), "; %.0f%% of the time", time);
-	snprintf(title, sizeof(title), "Top-down: %s, SMT %s, %s%s",
-		 name				    ?:
-			 row_text(method, "cpu_id") ?:
-						      "unknown CPU",
+	snprintf(title, sizeof(title), "Top-down: %s, SMT %s, %s%s", name ?: "unknown CPU",
 		 row_flag(method, "smt") ? "on" : "off",
 		 text_equal(tables, "intel") ? "Intel's tables" :
 		 text_equal(tables, "linux") ? "Linux's tables" :

@@ -16,7 +16,8 @@ struct seen_pointers {
 /* 0 or -ENOMEM. */
 int seen_pointers_add(struct seen_pointers *seen, uint64_t key, uint64_t value);
 
-/* False unless the pointer is steady: one that walks through memory says nothing of its next value.
+/*
+ * False unless the pointer is steady: one that walks through memory says nothing of its next value.
  */
 bool seen_pointers_find(const struct seen_pointers *seen, uint64_t key, uint64_t *value);
 

@@ -140,7 +140,9 @@ static enum memory_level level_of(union perf_mem_data_src source)
 	};
 	enum memory_level level = by_number[source.mem_lvl_num];
 
-	/* Before Zen 4, a core's own L3 is "any cache". Before Skylake, all that is remote is L3.
+	/*
+	 * Before Zen 4, a core's own L3 is "any cache".
+	 * Before Skylake, all that is remote is L3.
 	 */
 	if (source.mem_lvl & PERF_MEM_LVL_L3)
 		return LEVEL_L3;

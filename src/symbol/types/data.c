@@ -132,7 +132,8 @@ bool data_find_typed(struct data_names *names, const struct data_use *use,
 
 	if (size <= 0)
 		return false;
-	/* Past its end is a flexible array, the next element, or a larger object that is unknown.
+	/*
+	 * Past its end is a flexible array, the next element, or a larger object that is unknown.
 	 */
 	if (pointee.offset < 0 || !layout_find(&pointee.type, (uint64_t)pointee.offset, &field)) {
 		if (pointee.variable || (!indexed && type_record_name(&pointee.type, &keyword)))

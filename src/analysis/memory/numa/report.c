@@ -274,8 +274,7 @@ static void note_unplaced(const struct numa *numa, struct result *result)
 			 "CAP_SYS_NICE.";
 	} else if (!numa->study->options.live && !numa->placement.page_size) {
 		cause = "The recording lacks their CPUs, or their physical addresses and the map "
-			"of "
-			"memory.";
+			"of memory.";
 		remedy = "Record with 'tacho mem record', or 'perf mem record --phys-data "
 			 "--sample-cpu'.";
 	}
@@ -289,6 +288,7 @@ int numa_report(const struct numa *numa, struct result *result)
 {
 	const struct study *study = numa->study;
 	struct row *memory = row_child(result_top(result), "memory");
+	size_t most = study->options.processes ?: MEMORY_USUAL_PROCESSES;
 	auto_vec struct ranking processes = { 0 };
 
 	result_table(result, "numa_matrix");
@@ -309,8 +309,7 @@ int numa_report(const struct numa *numa, struct result *result)
 		return 0;
 	row_set_real(memory, "remote_percent", remote_percent(&numa->traffic));
 	add_nodes(numa, result);
-	if (rank(&numa->processes, study->options.processes ?: MEMORY_USUAL_PROCESSES, &processes) <
-	    0)
+	if (rank(&numa->processes, most, &processes) < 0)
 		return -ENOMEM;
 	vec_for_each(entry, &processes) {
 		const struct numa_process *process = *entry;

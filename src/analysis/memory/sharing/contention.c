@@ -50,11 +50,13 @@ static void count_writes(const struct lines_seen *seen, const struct line *line,
 {
 	int32_t writers = NOBODY;
 
-	for_each_touch(touch, seen, line) if (memory_op_writes(touch->op))
-		add_user(&writers, user_of(touch));
-	for_each_touch(touch, seen, line) if (writers == SEVERAL && memory_op_writes(touch->op))
-		most[touch_offset(seen, touch)] =
-			max_of(most[touch_offset(seen, touch)], touch->samples);
+	for_each_touch(touch, seen, line)
+		if (memory_op_writes(touch->op))
+			add_user(&writers, user_of(touch));
+	for_each_touch(touch, seen, line)
+		if (writers == SEVERAL && memory_op_writes(touch->op))
+			most[touch_offset(seen, touch)] =
+				max_of(most[touch_offset(seen, touch)], touch->samples);
 }
 
 /* A thread that now and then sums up the others' counters does not make their fight a true one. */
@@ -75,9 +77,9 @@ static struct byte_use weigh(const struct lines_seen *seen, struct contended_lin
 
 	count_writes(seen, found->line, most_writes);
 	memset(bytes, 0, seen->size * sizeof(*bytes));
-	for_each_touch(touch, seen, found->line)
-	{
-		/* A thread that only set the line up is no party, but too few overlaps cannot tell.
+	for_each_touch(touch, seen, found->line) {
+		/*
+		 * A thread that only set the line up is no party, but too few overlaps cannot tell.
 		 */
 		if ((found->firm && !touch_weight(seen, touch)) ||
 		    looks_on(seen, touch, most_writes))
@@ -91,8 +93,7 @@ static struct byte_use weigh(const struct lines_seen *seen, struct contended_lin
 		if (memory_op_writes(touch->op))
 			add_user(&all.writer, user_of(touch));
 	}
-	for_each_touch(touch, seen, found->line)
-	{
+	for_each_touch(touch, seen, found->line) {
 		if (found->firm && !touch_weight(seen, touch))
 			continue;
 		if (shares_bytes(seen, touch, bytes))
@@ -115,8 +116,7 @@ static void count(const struct lines_seen *seen, struct contended_line *found)
 	const struct line_history *history = &found->line->history;
 	double time = 0;
 
-	for_each_touch(touch, seen, found->line)
-	{
+	for_each_touch(touch, seen, found->line) {
 		uint32_t weight = touch_weight(seen, touch);
 
 		if (weight > touch_weight(seen, found->busiest))

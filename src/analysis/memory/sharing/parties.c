@@ -99,8 +99,7 @@ int parties_find(const struct lines_seen *seen, const struct contended_line *lin
 		 struct parties *parties)
 {
 	parties->len = 0;
-	for_each_touch(touch, seen, line->line)
-	{
+	for_each_touch(touch, seen, line->line) {
 		struct party party = { touch, touch_weight(seen, touch),
 				       touch_offset(seen, touch) };
 

@@ -37,8 +37,7 @@ static void advise_on_misses(const struct result *totals, struct result *result)
 	} misses[] = {
 		{ "l3_mpki", "cache-misses", "misses of the last-level cache",
 		  "Improve locality: walk data in order, work on blocks that fit the cache, and "
-		  "keep "
-		  "hot fields together. 'tacho mem misses' finds the loads.",
+		  "keep hot fields together. 'tacho mem misses' finds the loads.",
 		  LAST_LEVEL_MISS_CYCLES },
 		{ "dtlb_mpki", "tlb-misses", "page walks for data",
 		  "Put the large arrays in huge pages: madvise(MADV_HUGEPAGE), or run with "
@@ -84,8 +83,7 @@ static void advise_on_binding(const struct result *totals, struct result *result
 		    result_printf(result, "%s of what misses the caches comes from another socket.",
 				  figure_percent(remote).text),
 		    "Bind threads and their memory to one node: numactl --cpunodebind=0 "
-		    "--membind=0. "
-		    "'tacho mem numa' names the data.");
+		    "--membind=0. 'tacho mem numa' names the data.");
 	for (size_t i = 0; i < table_length(sockets); i++) {
 		double rate = row_number(table_row(sockets, i), "bytes_per_second");
 
@@ -98,8 +96,7 @@ static void advise_on_binding(const struct result *totals, struct result *result
 		    result_printf(result, "One socket's memory carries %s of the traffic.",
 				  figure_percent(100 * most / sum).text),
 		    "If threads run on every socket, let each first touch its own data, or use "
-		    "numactl "
-		    "--interleave=all.");
+		    "numactl --interleave=all.");
 }
 
 void traffic_advise(const struct result *totals, struct result *result)

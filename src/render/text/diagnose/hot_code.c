@@ -69,6 +69,7 @@ static void draw_function(struct screen *screen, const struct row *row, int plac
 static void draw_line(struct screen *screen, const struct row *row, int place_width)
 {
 	const char *text = row_text(row, "text");
+	const char *function = row_text(row, "function") ?: row_text(row, "symbol");
 	auto_free char *spaced = text ? strdup(text) : NULL;
 
 	for (char *tab = spaced; tab && (tab = strchr(tab, '\t'));)
@@ -77,10 +78,7 @@ static void draw_line(struct screen *screen, const struct row *row, int place_wi
 	screen_space(screen, 2);
 	if (!spaced)
 		screen_text(screen, STYLE_FAINT, "in ");
-	screen_rest(screen, spaced ? STYLE_PLAIN : STYLE_FAINT, FIT_LEFT,
-		    spaced			      ?:
-			    row_text(row, "function") ?:
-							row_text(row, "symbol"));
+	screen_rest(screen, spaced ? STYLE_PLAIN : STYLE_FAINT, FIT_LEFT, spaced ?: function);
 }
 
 static void draw_rows(struct screen *screen, const struct table *table, const char *title,

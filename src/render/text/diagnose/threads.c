@@ -103,6 +103,7 @@ static void gather(const struct table *threads, bool by_kind, struct lines *line
 static void draw_line(struct screen *screen, const struct line *line)
 {
 	const char *name = line->threads > 1 ? line->name : row_text(line->first, "comm");
+	const char *nameless = line->threads > 1 ? "(others)" : "(short-lived)";
 	char who[32] = "";
 
 	if (line->threads > 1)
@@ -110,10 +111,7 @@ static void draw_line(struct screen *screen, const struct line *line)
 	else if (name)
 		snprintf(who, sizeof(who), "%.10g", row_number(line->first, "tid"));
 	screen_space(screen, 2);
-	screen_cell(screen, STYLE_PLAIN, FIT_LEFT, NAME_WIDTH,
-		    name		      ?:
-			    line->threads > 1 ? "(others)" :
-						"(short-lived)");
+	screen_cell(screen, STYLE_PLAIN, FIT_LEFT, NAME_WIDTH, name ?: nameless);
 	screen_cell(screen, STYLE_FAINT, FIT_RIGHT, 8, who);
 	screen_cell(screen, STYLE_PLAIN, FIT_RIGHT, 10, figure_seconds(line->working).text);
 	for (size_t column = 0; column < ARRAY_SIZE(columns); column++) {

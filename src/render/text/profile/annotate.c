@@ -1,4 +1,5 @@
-/* For each function its hot source lines, then its hot instructions with their lines beside them.
+/*
+ * For each function its hot source lines, then its hot instructions with their lines beside them.
  */
 #include <math.h>
 
