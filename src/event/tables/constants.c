@@ -92,7 +92,7 @@ int constants_set(struct tables *tables, const struct tables_options *options,
 static double count_topology(const char *part)
 {
 	auto_vec struct ids cpus = { 0 };
-	struct map seen = { 0 };
+	auto_call(map_free) struct map seen = { 0 };
 
 	machine_online_cpus(&cpus, NULL);
 	vec_for_each(cpu, &cpus) {
@@ -104,11 +104,7 @@ static double count_topology(const char *part)
 		}
 		map_put(&seen, (uint64_t)package << 32 | (uint32_t)id);
 	}
-
-	double count = seen.len ? (double)seen.len : NAN;
-
-	map_free(&seen);
-	return count;
+	return seen.len ? (double)seen.len : NAN;
 }
 
 /* CPUID has the crystal's rate and a ratio since Skylake; before that the CPU's name has it. */

@@ -34,11 +34,16 @@ static bool in_group(const char *groups, const char *name)
 	return false;
 }
 
+/* The "2" of "TopdownL2", or of AMD's "PipelineL2". */
+static const char *find_level(const char *groups)
+{
+	return find_group(groups, "TopdownL") ?: find_group(groups, "PipelineL");
+}
+
 static unsigned int level_of(const struct record *record, const char *groups)
 {
 	if (!record_is_intel(record)) {
-		const char *level =
-			find_group(groups, "TopdownL") ?: find_group(groups, "PipelineL");
+		const char *level = find_level(groups);
 
 		return level && isdigit((unsigned char)*level) ? *level - '0' : 0;
 	}
@@ -188,7 +193,7 @@ int tables_all_metrics(struct tables *tables, struct metric_list *metrics, struc
 /* perf's names for the levels of the tree serve for every table. */
 static bool is_member(const struct metric *metric, const char *group)
 {
-	const char *level = find_group(group, "TopdownL") ?: find_group(group, "PipelineL");
+	const char *level = find_level(group);
 
 	if (level && level[0] && !level[1])
 		return metric->level && metric->level == (unsigned int)(*level - '0');

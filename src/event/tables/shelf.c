@@ -15,11 +15,16 @@
 
 DEFINE_RELEASE(struct json_tokener, json_tokener_free)
 
-const char *json_text(const struct json_object *object, const char *key)
+static const char *text_if_any(struct json_object *field)
 {
-	const char *text = json_object_get_string(json_object_object_get(object, key));
+	const char *text = json_object_get_string(field);
 
 	return text && *text ? text : NULL;
+}
+
+const char *json_text(const struct json_object *object, const char *key)
+{
+	return text_if_any(json_object_object_get(object, key));
 }
 
 size_t json_length(const struct json_object *array)
@@ -38,9 +43,7 @@ struct json_object *record_field(const struct record *record, const char *key)
 
 const char *record_text(const struct record *record, const char *key)
 {
-	const char *text = json_object_get_string(record_field(record, key));
-
-	return text && *text ? text : NULL;
+	return text_if_any(record_field(record, key));
 }
 
 int record_blame(const struct record *record, const char *key, struct tacho_error *err)
@@ -241,9 +244,9 @@ static int add_matrix(struct shelf *shelf, const struct table_file *file, struct
 static int add_document(struct shelf *shelf, const struct table_file *file,
 			struct json_object *json, struct tacho_error *err)
 {
-	struct json_object *rows = json_object_object_get(json, "Events")	   ?:
-					   json_object_object_get(json, "Metrics") ?:
-										     json;
+	struct json_object *list =
+		json_object_object_get(json, "Events") ?: json_object_object_get(json, "Metrics");
+	struct json_object *rows = list ?: json;
 
 	if (file->part == PART_LATENCY) {
 		shelf->latencies = json_object_object_get(json, "Data");

@@ -39,6 +39,11 @@ static int find_on_any(struct lookup *l, unsigned int parts, const char *name)
 	return found;
 }
 
+static bool has_uncore_prefix(const char *name)
+{
+	return strncasecmp(name, "unc_", strlen("unc_")) == 0;
+}
+
 /* Uncore files are the largest by far, and on x86 their names start alike or have a dot. */
 static int find_in_tables(struct lookup *l, const char *name)
 {
@@ -46,7 +51,7 @@ static int find_in_tables(struct lookup *l, const char *name)
 
 	if (l->first && l->tables->shelves.at[0].source->overrides)
 		l->first = l->tables->shelves.at;
-	if (strncasecmp(name, "unc_", strlen("unc_")) != 0) {
+	if (!has_uncore_prefix(name)) {
 		found = find_on(l, l->first, PART_CORE, name);
 		/* This spares reading a second vendor's files for "slots" and its kind. */
 		if (l->first && !l->first->source->overrides)
@@ -157,8 +162,7 @@ static int find_with_suffixes(struct lookup *l, char *text)
 /* Whether @text starts with a vendor's name for an event, and not a PMU's or one from sysfs. */
 static bool is_vendor_name(const char *text)
 {
-	return memchr(text, '.', strcspn(text, ",")) ||
-	       strncasecmp(text, "unc_", strlen("unc_")) == 0;
+	return memchr(text, '.', strcspn(text, ",")) || has_uncore_prefix(text);
 }
 
 /* "PMU/NAME,TERMS/MODIFIERS" and "NAME/TERMS/". */

@@ -3,7 +3,6 @@
 
 #include "base/cleanup.h"
 #include "base/figure.h"
-#include "base/text.h"
 #include "render/text/views.h"
 #include "result/compare.h"
 
