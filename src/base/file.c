@@ -89,21 +89,34 @@ int file_open_stored(int directory, const char *path, int flags)
 	return open_regular(directory, path, flags, true);
 }
 
+static int open_standard_input(void)
+{
+	int fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+
+	return fd < 0 ? -errno : fd;
+}
+
+static bool is_standard_input(const struct stat *file)
+{
+	struct stat input;
+
+	return fstat(STDIN_FILENO, &input) == 0 && input.st_dev == file->st_dev &&
+	       input.st_ino == file->st_ino;
+}
+
 int file_open_input(const char *path)
 {
-	if (text_equal(path, "-")) {
-		int fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-
-		return fd < 0 ? -errno : fd;
-	}
+	if (text_equal(path, "-"))
+		return open_standard_input();
 
 	struct stat about = { 0 };
 	auto_close int seen = look_at(AT_FDCWD, path, 0, &about);
 
 	if (seen < 0)
 		return seen;
+	/* At a terminal, /dev/stdin is a device, but one that is open already. */
 	if (S_ISBLK(about.st_mode) || (S_ISCHR(about.st_mode) && about.st_rdev != NULL_DEVICE))
-		return -ENODEV;
+		return is_standard_input(&about) ? open_standard_input() : -ENODEV;
 	return S_ISDIR(about.st_mode) ? -EISDIR : open_seen(seen, AT_FDCWD, path, O_RDONLY);
 }
 

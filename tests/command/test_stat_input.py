@@ -39,6 +39,13 @@ def read(tacho, workdir):
     return read
 
 
+def test_counts_can_be_pasted_at_a_terminal(tacho):
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "wb", buffering=0) as typed, open(terminal, "rb") as stdin:
+        typed.write(b"1234,,cycles,100,100.00,,\n\x04")
+        assert value(tacho.json("stat", "-i", "/dev/stdin", stdin=stdin), "cycles") == 1234
+
+
 def grouped(number, mark):
     return f"{number:,}".replace(",", mark)
 
