@@ -79,6 +79,15 @@ def test_it_attaches(denied, perf, program):
     check_burns(samples(perf))
 
 
+def test_it_leaves_itself_out_of_its_own_shell(program, nobody):
+    if Path("/proc/sys/kernel/yama").exists():
+        pytest.skip("Yama may forbid attaching")
+    script = '"$0" "$1" record --format json -F 4000 -p $$ --duration 0.3; exit $?'
+    result = process.run("sh", "-c", script, program("without_perf.c"), nobody.path,
+                         cwd=nobody.cwd, unprivileged=True)
+    assert "could not be sampled" not in notes(summary(result.stderr))
+
+
 def test_signals_and_system_calls_are_undisturbed(denied, program):
     result = denied("record", "--format", "json", "-F", 4000, program("undisturbed.c"))
     assert result.stdout == "lost signals 0, interrupted calls 0, short reads 0\n"

@@ -172,8 +172,7 @@ static void note_tracing(const struct tracer_totals *traced, const struct sample
 					  "Threads that were sampled for part of the run only: %s.",
 					  figure_count((double)traced->spared_threads).text),
 			    "A stop ended a system call of each early, as Ctrl-Z does, and it "
-			    "could not "
-			    "be resumed safely. They were not stopped again.",
+			    "could not be resumed safely. They were not stopped again.",
 			    "Allow perf events, which stop nothing: 'tacho doctor' says how.");
 	if (traced->killed)
 		result_note(result, "Sampling ended before the run did.",

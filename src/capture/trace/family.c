@@ -1,5 +1,7 @@
 #include "capture/trace/family.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "host/files.h"
 
@@ -63,7 +65,7 @@ void family_search(struct family *family, const struct member *member)
 	}
 	host_read_ids(&children, HOST_TASKS, "%d/task/%d/children", id.pid, id.tid);
 	vec_for_each(child, &children)
-		if (!map_find(&family->processes, (uint64_t)*child))
+		if (*child != family->tacho && !map_find(&family->processes, (uint64_t)*child))
 			add_process(family, *child, false);
 }
 
@@ -71,6 +73,7 @@ void family_start(struct family *family, const struct target *target, bool with_
 {
 	const struct target_spec *spec = target_spec(target);
 
+	family->tacho = getpid();
 	if (target_kind(target) == TARGET_COMMAND)
 		add_process(family, target_command_pid(target), !with_offspring);
 	vec_for_each(pid, &spec->pids)

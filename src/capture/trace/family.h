@@ -26,6 +26,7 @@ struct family {
 	struct map by_tid;
 	struct map processes; /* pid -> how many of its threads are members */
 	pid_t listed;	      /* its threads are not listed again until this is cleared */
+	pid_t tacho;	      /* left out with its own children, as when its shell is the target */
 	bool out_of_memory;
 };
 

@@ -47,8 +47,9 @@ int pace_start(struct pace *pace, uint64_t frequency)
 	event._sigev_un._tid = gettid();
 	sigfillset(&others);
 	sigdelset(&others, WAKE_SIGNAL);
-	pthread_sigmask(SIG_SETMASK, &others, NULL);
+	/* The handler first: after a short run, the signal is pending already. */
 	sigaction(WAKE_SIGNAL, &(struct sigaction){ .sa_handler = wake_up }, NULL);
+	pthread_sigmask(SIG_SETMASK, &others, NULL);
 	return timer_create(CLOCK_MONOTONIC, &event, &pace->alarm) < 0 ? -errno : 0;
 }
 
