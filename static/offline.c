@@ -1,13 +1,14 @@
 /*
- * In place of cli/tables/helper.c, net/tables/fetch.c and symbol/debuginfod.c. Downloads would need
- * the machine's resolver and certificates, and a TLS library that could never be updated.
+ * In place of cli/tables/helper.c, net/tables/fetch.c and symbol/locate/debuginfod.c. Downloads
+ * would need the machine's resolver and certificates, and a TLS library that could never be
+ * updated.
  */
 #include <archive.h>
 
 #include "base/error.h"
 #include "cli/tables/transfer.h"
 #include "net/tables/fetch.h"
-#include "symbol/debuginfod.h"
+#include "symbol/locate/debuginfod.h"
 
 #define NO_DOWNLOADS "the static tacho cannot download"
 

@@ -3,7 +3,7 @@
 
 #include "resolve/maps.h"
 #include "stream/record.h"
-#include "symbol/cfi.h"
+#include "symbol/cfi/cfi.h"
 
 #define UNWIND_MAX_DEPTH 1024
 

@@ -5,7 +5,7 @@
 
 #include "base/intern.h"
 #include "base/text.h"
-#include "symbol/elf_file.h"
+#include "symbol/elf/file.h"
 #include "symbol/jit/runtime.h"
 #include "symbol/kernel/kallsyms.h"
 #include "symbol/pack/pack.h"

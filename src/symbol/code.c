@@ -1,6 +1,6 @@
 /* The bytes of a binary's code. */
 #include "symbol/kernel/kernel.h"
-#include "symbol/locate.h"
+#include "symbol/locate/locate.h"
 
 /* The file that holds the code at *@place, which becomes an offset in it. */
 static const struct elf_file *holder_of(struct binary *binary, uint64_t *place)

@@ -1,8 +1,8 @@
 /* Why a binary has no names or no lines, and what the user can do. */
 #include "base/text.h"
 #include "symbol/binary.h"
-#include "symbol/debuginfod.h"
-#include "symbol/locate.h"
+#include "symbol/locate/debuginfod.h"
+#include "symbol/locate/locate.h"
 
 #define BRING_THE_FILES                                                                            \
 	"run 'tacho pack' on the machine that made the recording, or copy its files into a "       \

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "host/files.h"
 #include "symbol/kernel/kernel.h"
-#include "symbol/lines.h"
-#include "symbol/locate.h"
+#include "symbol/lines/lines.h"
+#include "symbol/locate/locate.h"
 #include "symbol/tables.h"
 
 /* Has no padding. The inode tells apart files of one path when there is no build id. */

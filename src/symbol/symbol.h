@@ -13,7 +13,7 @@
 
 #include "base/cleanup.h"
 #include "result/result.h"
-#include "symbol/build_id.h"
+#include "symbol/elf/build_id.h"
 
 struct symbols;
 struct binary;

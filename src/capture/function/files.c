@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "host/files.h"
-#include "symbol/elf_file.h"
+#include "symbol/elf/file.h"
 #include "target/launch.h"
 
 #define LISTING_LIMIT (1 << 20)

@@ -7,7 +7,7 @@
 #include "base/nearest.h"
 #include "isa/routine.h"
 #include "symbol/demangle.h"
-#include "symbol/locate.h"
+#include "symbol/locate/locate.h"
 
 #define OWN_FILE "/proc/self/exe"
 #define X86_RETURN 0xc3

@@ -5,7 +5,7 @@
 
 #include "host/files.h"
 #include "host/task.h"
-#include "symbol/build_id.h"
+#include "symbol/elf/build_id.h"
 
 struct describer {
 	const struct perf_event_attr *attr;

@@ -7,7 +7,7 @@
 #include "base/map.h"
 #include "capture/sampling/existing.h"
 #include "host/files.h"
-#include "symbol/elf_file.h"
+#include "symbol/elf/file.h"
 
 /* A system call destroys rcx on x86-64. On arm64 it keeps x16 and x17, and only a wrapper's are
  * free. */

@@ -4,7 +4,7 @@
 #include <elfutils/libdw.h>
 
 #include "base/arena.h"
-#include "symbol/elf_file.h"
+#include "symbol/elf/file.h"
 
 struct packed_section {
 	GElf_Chdr header;

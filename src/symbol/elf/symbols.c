@@ -1,7 +1,7 @@
 /* Functions from .symtab and .dynsym. */
 #include "base/text.h"
 #include "symbol/elf/compressed.h"
-#include "symbol/locate.h"
+#include "symbol/locate/locate.h"
 #include "symbol/tables.h"
 
 #define VERSION_HIDDEN 0x8000

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "host/files.h"
-#include "symbol/locate.h"
+#include "symbol/locate/locate.h"
 #include "symbol/tables.h"
 
 bool kernel_is_running(const struct kernel_identity *identity)

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "stream/encode.h"
 #include "symbol/kernel/kernel.h"
-#include "symbol/lines.h"
-#include "symbol/locate.h"
-#include "symbol/source.h"
+#include "symbol/lines/lines.h"
+#include "symbol/locate/locate.h"
+#include "symbol/source/source.h"
 
 #define BLOCK_SIZE (64 << 10)
 

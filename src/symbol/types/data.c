@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "symbol/locate.h"
+#include "symbol/locate/locate.h"
 #include "symbol/types/pointers.h"
 
 static const char *PRINTF_LIKE(2, 3) text_of(struct data_names *names, const char *format, ...)

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "symbol/demangle.h"
-#include "symbol/locate.h"
+#include "symbol/locate/locate.h"
 #include "symbol/tables.h"
 
 #define NESTING_LIMIT 64

@@ -1,7 +1,7 @@
 /* A binary's global and static variables, from its symbols and its DWARF. */
 #pragma once
 
-#include "symbol/lines.h"
+#include "symbol/lines/lines.h"
 
 struct global {
 	const char *name;

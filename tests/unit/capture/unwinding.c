@@ -2,7 +2,7 @@
 
 #include "base/macros.h"
 #include "stream/encode.h"
-#include "symbol/cfi.h"
+#include "symbol/cfi/cfi.h"
 #include "unit.h"
 
 static bool evaluate(const Dwarf_Op *ops, size_t count, uint64_t ip, uint64_t *value)

@@ -1,7 +1,7 @@
 /* The size of a frame whose unwind rules speak only of its frame pointer. */
 #include "base/cursor.h"
 #include "isa/insn.h"
-#include "symbol/cfi.h"
+#include "symbol/cfi/cfi.h"
 
 #define PROLOGUE_LIMIT 256
 

@@ -1,10 +1,10 @@
-#include "symbol/lines.h"
+#include "symbol/lines/lines.h"
 
 #include <elfutils/libdwelf.h>
 #include <libgen.h>
 
 #include "symbol/kernel/kernel.h"
-#include "symbol/locate.h"
+#include "symbol/locate/locate.h"
 
 void lines_free(struct lines *lines)
 {

@@ -2,7 +2,7 @@
 #include <dwarf.h>
 
 #include "base/macros.h"
-#include "symbol/cfi.h"
+#include "symbol/cfi/cfi.h"
 
 struct machine {
 	uint64_t stack[16];

@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "symbol/demangle.h"
-#include "symbol/lines.h"
-#include "symbol/source.h"
+#include "symbol/lines/lines.h"
+#include "symbol/source/source.h"
 
 #define NESTING_LIMIT 256
 

@@ -1,4 +1,4 @@
-#include "symbol/debuginfod.h"
+#include "symbol/locate/debuginfod.h"
 
 #include <dlfcn.h>
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "symbol/build_id.h"
+#include "symbol/elf/build_id.h"
 
 enum debuginfod_kind {
 	DEBUGINFOD_EXECUTABLE,

@@ -1,4 +1,4 @@
-#include "symbol/locate.h"
+#include "symbol/locate/locate.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "host/files.h"
-#include "symbol/debuginfod.h"
 #include "symbol/kernel/kernel.h"
+#include "symbol/locate/debuginfod.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 

@@ -1,12 +1,12 @@
-#include "symbol/source.h"
+#include "symbol/source/source.h"
 
 #include <ctype.h>
 #include <limits.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "symbol/lines.h"
-#include "symbol/source_access.h"
+#include "symbol/lines/lines.h"
+#include "symbol/source/claim.h"
 
 #define SOURCE_SIZE_LIMIT (64 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

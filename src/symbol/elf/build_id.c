@@ -1,11 +1,11 @@
-#include "symbol/build_id.h"
+#include "symbol/elf/build_id.h"
 
 #include <fcntl.h>
 
 #include "base/cursor.h"
 #include "base/file.h"
 #include "host/files.h"
-#include "symbol/elf_file.h"
+#include "symbol/elf/file.h"
 
 struct build_id build_id_from(const void *bytes, size_t size)
 {

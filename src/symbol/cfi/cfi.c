@@ -1,10 +1,10 @@
-#include "symbol/cfi.h"
+#include "symbol/cfi/cfi.h"
 
 #include <dwarf.h>
 
 #include "base/text.h"
 #include "symbol/binary.h"
-#include "symbol/locate.h"
+#include "symbol/locate/locate.h"
 
 /* The loader's and musl's entry code has no rules, and is no longer than this. */
 #define ENTRY_CODE_SIZE 96

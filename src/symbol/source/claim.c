@@ -1,4 +1,4 @@
-#include "symbol/source_access.h"
+#include "symbol/source/claim.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>

@@ -1,4 +1,4 @@
-#include "symbol/elf_file.h"
+#include "symbol/elf/file.h"
 
 #include <elfutils/libdwelf.h>
 #include <link.h>

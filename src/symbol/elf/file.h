@@ -9,7 +9,7 @@
 
 #include "base/cleanup.h"
 #include "base/vec.h"
-#include "symbol/build_id.h"
+#include "symbol/elf/build_id.h"
 
 struct elf_file {
 	Elf *elf;
