@@ -1,11 +1,12 @@
 command_sources += files(
   'count_rows.c',
-  'csv.c',
-  'folded.c',
+  'export/csv.c',
+  'export/folded.c',
+  'export/perf_stat.c',
+  'export/pprof.c',
+  'export/prometheus.c',
+  'export/toplev.c',
   'html.c',
-  'perf_stat.c',
-  'pprof.c',
-  'prometheus.c',
   'render.c',
   'script/fields.c',
   'script/line.c',
@@ -51,5 +52,4 @@ command_sources += files(
   'text/text.c',
   'text/topdown.c',
   'topdown_rows.c',
-  'toplev.c',
 )

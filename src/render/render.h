@@ -32,8 +32,5 @@ extern const struct format format_perf_separated, format_perf_json;
 /* The layout of toplev -x, for a result's top-down rows. */
 extern const struct format format_toplev;
 
-/* One field of a CSV file whose fields may also be separated by @separator. */
-void csv_write_text(FILE *out, const char *text, const char *separator);
-
 /* The format called @name, or NULL with the nearest names in @err. */
 const struct format *format_find(const char *name, struct tacho_error *err);

@@ -3,8 +3,8 @@
 #include <event2/keyvalq_struct.h>
 
 #include "analysis/live/report.h"
+#include "render/export/prometheus.h"
 #include "render/html.h"
-#include "render/prometheus.h"
 #include "result/json.h"
 
 struct reply pages_plain(int status, const char *text, FILE *out)

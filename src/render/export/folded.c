@@ -6,7 +6,7 @@
 
 #include "base/intern.h"
 #include "base/text.h"
-#include "render/stacks.h"
+#include "render/export/stacks.h"
 
 struct text VEC_OF(char);
 

@@ -1,4 +1,4 @@
-#include "render/prometheus.h"
+#include "render/export/prometheus.h"
 
 #include "result/result.h"
 

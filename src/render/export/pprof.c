@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/intern.h"
 #include "base/text.h"
-#include "render/stacks.h"
+#include "render/export/stacks.h"
 #include "stream/encode.h"
 
 /* Each sample has a value for every event, so the size grows with the square of their number. */

@@ -2,6 +2,8 @@
  * A result as one rectangular CSV table (RFC 4180), so that any reader loads it whole. The first
  * column names the table that a row comes from; the others are all the tables' keys.
  */
+#include "render/export/csv.h"
+
 #include <inttypes.h>
 
 #include "base/error.h"

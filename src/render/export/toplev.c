@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "render/export/csv.h"
 #include "render/topdown_rows.h"
 
 #define DEEPEST_PATH 16
