@@ -37,7 +37,7 @@ def test_a_function_is_judged_against_sampling_noise(tacho, workdir):
     assert sorted(tacho("diff", "--symfs", ".", "--format", "folded").stdout.splitlines()) == [
         "app;main;leaf 0 100", "app;main;parse 1000 1500", "app;main;walk 1000 1040"]
     text = tacho("diff", "--symfs", ".").stdout
-    assert "+50.0%" in text and "and 1 within noise" in text
+    assert "+50.0%   +-16%" in text and "and 1 within noise" in text and text.isascii()
     assert max(map(len, text.splitlines())) <= 80
 
 

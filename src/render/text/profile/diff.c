@@ -47,7 +47,7 @@ static struct figure figure_noise(const struct row *row)
 	double percent = 100 * row_number(row, "noise") / fabs(row_number(row, "before"));
 
 	if (percent < 1000)
-		snprintf(figure.text, sizeof(figure.text), "±%.*f%%", percent < 10, percent);
+		snprintf(figure.text, sizeof(figure.text), "+-%.*f%%", percent < 10, percent);
 	return figure;
 }
 
