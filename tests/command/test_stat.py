@@ -199,6 +199,19 @@ def test_repeating_for_ever_reports_on_ctrl_c(tacho, workdir):
     assert [row["event"] for row in result["counters"]] == ["duration_time"]
 
 
+def test_a_run_that_is_cut_short_is_in_none_of_the_means(tacho, workdir):
+    script = ("test -e ran && echo && exec sleep 60; touch ran\n"
+              "exec /usr/bin/python3 -Sc 'import time\nwhile time.process_time() < 0.4: pass'")
+    with tacho.start("stat", "-r", "2", "-n", "--format", "json", "-o", "out",
+                     "sh", "-c", script) as child:
+        child.stdout.readline()
+        child.send_signal(signal.SIGINT)
+        process.finish(child, status=None)
+    run = json.loads((workdir / "out").read_text())["run"]
+    assert run["user_seconds"] + run["system_seconds"] >= 0.39
+    assert run["elapsed_seconds"] >= 0.39
+
+
 def test_without_perf_events_the_kernels_accounts_stand_in(tacho, program, faults):
     ran = process.run(program("without_perf.c"), tacho.path, "stat", "--format", "json", "-o", "-",
                       faults, 2, 500)

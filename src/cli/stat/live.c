@@ -114,19 +114,19 @@ static int take_counts(struct session *session, struct tacho_error *err)
 	const struct target_outcome *outcome = target_outcome(session->target);
 	auto_tallies struct tallies tallies = { 0 };
 
+	int status = session->arguments->interval_ns ? report_interval(session, err) : 0;
+
+	/* A run that was cut short would spoil the mean of the others. */
+	if (status < 0 || (outcome->end == TARGET_INTERRUPTED && session->repeats.seconds.runs > 0))
+		return status;
 	if (outcome->command_ended && target_kind(session->target) == TARGET_COMMAND) {
 		mean_add(&session->user_seconds, timeval_to_seconds(outcome->usage.ru_utime));
 		mean_add(&session->system_seconds, timeval_to_seconds(outcome->usage.ru_stime));
 	}
-
-	int status = session->arguments->interval_ns ? report_interval(session, err) : 0;
-
-	if (status < 0 || (session->arguments->interval_ns && !session->arguments->summary))
-		return status;
+	if (session->arguments->interval_ns && !session->arguments->summary)
+		return 0;
 	status = counting_read(session->counting, COUNTING_TOTAL, &tallies, err);
-
-	/* A run that was cut short would spoil the mean of the others. */
-	if (status < 0 || (outcome->end == TARGET_INTERRUPTED && session->repeats.seconds.runs > 0))
+	if (status < 0)
 		return status;
 	status = repeats_add(&session->repeats, &tallies);
 	if (status == -EINVAL)
@@ -150,9 +150,11 @@ static int report_session(struct session *session, struct tacho_error *err)
 		row_set_real(run, "user_seconds", session->user_seconds.value);
 		row_set_real(run, "system_seconds", session->system_seconds.value);
 	}
+	/* The last run is not among them if it was cut short. */
+	if (session->arguments->repeats > 1)
+		row_set_real(run, "elapsed_seconds", seconds->value);
 	if (seconds->runs > 1) {
 		row_set_count(run, "repeats", (uint64_t)seconds->runs);
-		row_set_real(run, "elapsed_seconds", seconds->value);
 		row_set_real(run, "spread_percent", mean_spread_percent(seconds));
 	}
 
