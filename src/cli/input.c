@@ -42,6 +42,28 @@ int input_read_result(const char *path, struct result **result, struct tacho_err
 	return status < 0 ? status : 1;
 }
 
+int input_read_counts(const char *path, const char *command, struct perf_stat *stat,
+		      struct result **result, struct tacho_error *err)
+{
+	auto_free char *text = NULL;
+	int status = perf_stat_load(path, &text, err);
+
+	if (status < 0)
+		return status;
+
+	bool stored = perf_stat_is_result(text);
+
+	status = stored ? result_parse_json(text, result, err) : perf_stat_parse(text, stat, err);
+	if (status < 0) {
+		error_context(err, "%s", path);
+		return status;
+	}
+	if (stored)
+		return 1;
+	*result = result_new(command);
+	return *result ? 0 : error_no_memory(err);
+}
+
 int input_show_result(const struct result *result, const struct output_options *output_options,
 		      const struct render_options *options)
 {

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from support.results import notes
 from support.tables import write_files
 
 BUSY = ("sh", "-c", "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done")
@@ -128,3 +129,13 @@ def test_perfs_counts_of_two_sockets(tacho, workdir):
 
 def test_with_no_pmu_it_names_what_works(sim):
     assert "tacho mem misses" in sim("vm-no-pmu")("mem", "stat", "true", status=125).stderr
+
+
+@pytest.mark.parametrize("command", ["mem stat", "stat", "topdown"])
+def test_a_damaged_line_of_perfs_file_is_noted(tacho, workdir, command):
+    counts = {"cycles": 1000, "instructions": 2000, "l1d_cache": 500, "l1d_cache_refill": 5,
+              "stall_frontend": 100, "stall_backend": 500}
+    (workdir / "counts.csv").write_text("".join(
+        f"{count},,{event},1000,100.00,,\n" for event, count in counts.items()) + "12,,l2d_ca")
+    result = tacho.json(command, "-i", "counts.csv", "--cpu-id", "0x00000000410fd0c0")
+    assert "skipped: 1, from line 7 on" in notes(result)

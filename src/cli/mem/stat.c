@@ -1,7 +1,6 @@
 #include "analysis/memory/traffic/traffic.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "capture/perf_stat.h"
 #include "capture/take.h"
 #include "cli/alarm.h"
 #include "cli/command.h"
@@ -9,7 +8,6 @@
 #include "cli/run.h"
 #include "cli/table_options.h"
 #include "host/machine.h"
-#include "result/json.h"
 
 #define NAME "mem stat"
 #define AT(member) offsetof(struct arguments, member)
@@ -131,31 +129,29 @@ static int run_live(struct arguments *arguments)
 	return run_finish(session.target);
 }
 
-static int import(const struct arguments *arguments, const char *text, struct result **result,
-		  struct tacho_error *err)
+static int import(const struct arguments *arguments, const struct perf_stat *stat,
+		  struct result *result, struct tacho_error *err)
 {
 	auto_traffic struct traffic traffic = { 0 };
-	auto_perf_stat struct perf_stat stat = { 0 };
-	int status = (*result = result_new(NAME)) ? perf_stat_parse(text, &stat, err) :
-						    error_no_memory(err);
+	int status = traffic_open(&traffic, &arguments->tables, err) ?:
+			     traffic_import(&traffic, &stat->tallies, result, err);
 
-	status = status ?: traffic_open(&traffic, &arguments->tables, err);
-	status = status ?: traffic_import(&traffic, &stat.tallies, *result, err);
-	if (status == 0 && stat.tallies.len == 1)
-		traffic_advise(*result, *result);
+	if (status == 0 && stat->tallies.len == 1)
+		traffic_advise(result, result);
+	perf_stat_describe(stat, result);
 	return status;
 }
 
 static int run_input(const struct arguments *arguments)
 {
+	auto_perf_stat struct perf_stat stat = { 0 };
 	auto_result struct result *result = NULL;
-	auto_free char *text = NULL;
 	struct tacho_error err;
+	int stored = input_read_counts(arguments->input, NAME, &stat, &result, &err);
 
-	if (perf_stat_load(arguments->input, &text, &err) < 0)
+	if (stored < 0)
 		return fail(&err);
-	if ((perf_stat_is_result(text) ? result_parse_json(text, &result, &err) :
-					 import(arguments, text, &result, &err)) >= 0)
+	if (stored || import(arguments, &stat, result, &err) == 0)
 		return input_show_result(result, &arguments->output, NULL);
 	error_context(&err, "%s", arguments->input);
 	return fail(&err);

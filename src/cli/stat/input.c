@@ -1,42 +1,27 @@
 /* `tacho stat -i`: counts that were taken earlier, or elsewhere. */
+#include "cli/input.h"
 #include "analysis/counts/regions.h"
 #include "base/error.h"
-#include "capture/perf_stat.h"
 #include "cli/command.h"
 #include "cli/stat/stat.h"
-#include "result/json.h"
-
-static int read_perfs(const struct stat_arguments *arguments, const char *text,
-		      struct result **result, struct tacho_error *err)
-{
-	auto_perf_stat struct perf_stat stat = { 0 };
-	int status = perf_stat_parse(text, &stat, err);
-
-	if (status < 0)
-		return status;
-	*result = result_new("stat");
-	if (!*result)
-		return error_no_memory(err);
-	status = stat_add_tallies(arguments, &stat.tallies, *result, *result, err);
-	perf_stat_describe(&stat, *result);
-	return status;
-}
 
 static int read_input(const struct stat_arguments *arguments, struct result **result,
 		      struct tacho_error *err)
 {
 	const char *path = arguments->input;
-	auto_free char *text = NULL;
-	int status = perf_stat_load(path, &text, err);
+	auto_perf_stat struct perf_stat stat = { 0 };
+	int stored = input_read_counts(path, "stat", &stat, result, err);
 
-	if (status < 0)
-		return status;
-	if (perf_stat_is_result(text) && arguments->metric_names.len)
+	if (stored < 0)
+		return stored;
+	if (stored && arguments->metric_names.len)
 		return error_set(err, EINVAL,
 				 "-M needs the output of perf stat, and %s is a finished result",
 				 path);
-	status = perf_stat_is_result(text) ? result_parse_json(text, result, err) :
-					     read_perfs(arguments, text, result, err);
+
+	int status = stored ? 0 : stat_add_tallies(arguments, &stat.tallies, *result, *result, err);
+
+	perf_stat_describe(&stat, *result);
 	if (status < 0)
 		error_context(err, "%s", path);
 	else

@@ -1,12 +1,10 @@
 #include "cli/command.h"
 #include "analysis/topdown/import.h"
 #include "base/error.h"
-#include "capture/perf_stat.h"
 #include "cli/input.h"
 #include "cli/run.h"
 #include "cli/table_options.h"
 #include "cli/topdown/arguments.h"
-#include "result/json.h"
 
 #define DEEPEST_LEVEL 99
 #define LONGEST_INTERVAL_MS 86400000
@@ -147,35 +145,26 @@ static int choose_target(struct topdown_arguments *arguments, char **words, stru
 	return status;
 }
 
-static int analyse_counts(struct topdown_options options, const char *text, struct result **result,
-			  struct tacho_error *err)
+static int analyse_counts(struct topdown_options options, const struct perf_stat *stat,
+			  struct result *result, struct tacho_error *err)
 {
-	auto_perf_stat struct perf_stat stat = { 0 };
-	int status = perf_stat_parse(text, &stat, err);
-
-	if (status < 0)
-		return status;
-	*result = result_new("topdown");
-	if (!*result)
-		return error_no_memory(err);
 	options.what_there_is = !options.level;
 	options.level = options.level ?: DEEPEST_LEVEL;
-	perf_stat_describe(&stat, *result);
-	return topdown_import(&options, &stat.tallies, *result, err);
+	perf_stat_describe(stat, result);
+	return topdown_import(&options, &stat->tallies, result, err);
 }
 
 static int analyse_file(const struct topdown_arguments *arguments)
 {
+	auto_perf_stat struct perf_stat stat = { 0 };
 	auto_result struct result *result = NULL;
-	auto_free char *text = NULL;
 	struct tacho_error err;
+	int stored = input_read_counts(arguments->input, "topdown", &stat, &result, &err);
 
-	if (perf_stat_load(arguments->input, &text, &err) < 0)
+	if (stored < 0)
 		return fail(&err);
 
-	int status = perf_stat_is_result(text) ?
-			     result_parse_json(text, &result, &err) :
-			     analyse_counts(arguments->analysis, text, &result, &err);
+	int status = stored ? 0 : analyse_counts(arguments->analysis, &stat, result, &err);
 
 	if (status == 0)
 		return input_show_result(result, &arguments->output, &arguments->render);
