@@ -26,6 +26,14 @@ int fail_usage(const struct tacho_error *err)
 	return print_failure(err, EXIT_USAGE);
 }
 
+int fail_conflict(const char *message)
+{
+	struct tacho_error err;
+
+	error_describe(&err, EINVAL, "%s", message);
+	return fail_usage(&err);
+}
+
 int fail(const struct tacho_error *err)
 {
 	return print_failure(err, EXIT_TACHO_FAILED);

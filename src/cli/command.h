@@ -28,6 +28,9 @@ const char *command_word(const struct command *command);
 int fail_usage(const struct tacho_error *err);
 int fail(const struct tacho_error *err);
 
+/* fail_usage() for options that do not go together, as @message says. */
+int fail_conflict(const char *message);
+
 /* @argv starts with the command's name. Gives the exit status. */
 int command_run(const struct command *command, int argc, char **argv);
 

@@ -29,13 +29,10 @@ const struct option_spec cpu_option_specs[] = {
 
 int run_choose_target(struct target_spec *spec, char **words, struct tacho_error *err)
 {
-	bool tasks = spec->pids.len || spec->tids.len;
-	bool cpus = spec->all_cpus || spec->cpus.len || spec->cgroup;
-
 	spec->command = words[0] ? words : NULL;
-	if (tasks && cpus)
+	if (run_names_tasks(spec) && run_names_cpus(spec))
 		return error_set(err, EINVAL, "-p and -t cannot be combined with -a, -C or -G");
-	if (tasks || cpus || spec->command)
+	if (run_names_target(spec, words))
 		return 0;
 	error_describe(err, EINVAL, "nothing to measure");
 	error_remedy(err, "name a command after --, or a running process with -p PID");

@@ -9,6 +9,22 @@
 extern const struct option_spec task_option_specs[];
 extern const struct option_spec cpu_option_specs[];
 
+/* Whether @spec has -p or -t; -a, -C or -G; any of these, or a command in @words. */
+static inline bool run_names_tasks(const struct target_spec *spec)
+{
+	return spec->pids.len || spec->tids.len;
+}
+
+static inline bool run_names_cpus(const struct target_spec *spec)
+{
+	return spec->all_cpus || spec->cpus.len || spec->cgroup;
+}
+
+static inline bool run_names_target(const struct target_spec *spec, char **words)
+{
+	return words[0] || run_names_tasks(spec) || run_names_cpus(spec);
+}
+
 /* Takes @words as the command. A failure is a usage error: no target, or two that conflict. */
 int run_choose_target(struct target_spec *spec, char **words, struct tacho_error *err);
 

@@ -4,7 +4,7 @@ import { el, fill } from "./dom.js";
 const GAP = 14;
 const tooltip = el("div", { class: "tooltip", role: "tooltip", hidden: "" });
 
-export function hideTooltip() {
+function hideTooltip() {
   tooltip.hidden = true;
 }
 

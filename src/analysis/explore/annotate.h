@@ -13,8 +13,8 @@ struct annotate_options {
 
 /*
  * Fills "functions" for the first event, hottest first: event, dso, symbol, samples, period,
- *percent, total_percent if there are stacks; and for those that get their code, address, size and
- *two tables:
+ * percent, total_percent if there are stacks; and for those that get their code, address, size and
+ * two tables:
  *
  *	"source"	file, line, text
  *	"instructions"	address, text, target, target_symbol, loop, file, line, inlined

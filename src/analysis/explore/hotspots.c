@@ -1,16 +1,14 @@
 #include "analysis/explore/hotspots.h"
 
-#define UNKNOWN "[unknown]"
-
 const char *procedure_name(const struct procedure *procedure)
 {
 	return procedure->function ? function_name(procedure->module->binary, procedure->function) :
-				     UNKNOWN;
+				     MODULE_UNKNOWN;
 }
 
 const char *procedure_library(const struct procedure *procedure)
 {
-	return procedure->module ? procedure->module->name : UNKNOWN;
+	return module_name(procedure->module);
 }
 
 const struct source_frame *location_line(const struct location *location)

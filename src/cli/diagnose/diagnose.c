@@ -50,7 +50,7 @@ static int check_arguments(struct diagnose_arguments *arguments, char **words,
 			   struct tacho_error *err)
 {
 	const struct target_spec *spec = &arguments->target;
-	bool tasks = spec->pids.len || spec->tids.len;
+	bool tasks = run_names_tasks(spec);
 
 	if (arguments->input && (words[0] || tasks))
 		return error_set(err, EINVAL, "-i cannot be combined with a command, -p or -t");

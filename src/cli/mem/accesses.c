@@ -104,16 +104,11 @@ static const struct option_spec file_options[] = {
 static int ask(const char *command, enum memory_question question, struct mem_arguments *arguments,
 	       char **words)
 {
-	const struct target_spec *target = &arguments->target;
-	bool live = words[0] || target->pids.len || target->tids.len || target->all_cpus ||
-		    target->cpus.len || target->cgroup || target->duration_ns;
-	struct tacho_error err;
+	bool live = run_names_target(&arguments->target, words) || arguments->target.duration_ns;
 
 	arguments->memory.questions = question;
-	if (live && arguments->playback.path) {
-		error_describe(&err, EINVAL, "-i cannot be combined with something to measure");
-		return fail_usage(&err);
-	}
+	if (live && arguments->playback.path)
+		return fail_conflict("-i cannot be combined with something to measure");
 	return live ? mem_run_live(command, arguments, words) :
 		      mem_run_recorded(command, arguments);
 }

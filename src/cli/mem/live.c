@@ -206,10 +206,8 @@ int mem_run_live(const char *command, struct mem_arguments *arguments, char **wo
 	auto_call(close_session) struct session session = { arguments };
 	struct tacho_error err;
 
-	if (arguments->frequency && arguments->period) {
-		error_describe(&err, EINVAL, "-F and -c cannot be combined: each sets the rate");
-		return fail_usage(&err);
-	}
+	if (arguments->frequency && arguments->period)
+		return fail_conflict("-F and -c cannot be combined: each sets the rate");
 	if (run_choose_target(&arguments->target, words, &err) < 0)
 		return fail_usage(&err);
 	if (target_open(&arguments->target, &session.target, &err) < 0 ||

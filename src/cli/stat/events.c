@@ -1,6 +1,7 @@
 /* Which events `tacho stat` counts. */
 #include "base/error.h"
 #include "capture/take.h"
+#include "cli/run.h"
 #include "cli/stat/stat.h"
 
 /* The two sides of a ratio share a group where they fit, and so are counted at the same times. */
@@ -16,7 +17,7 @@ static int add_usual_events(const struct target_spec *spec, struct event_list *l
 {
 	static const char *const stalls[] = { "stalled-cycles-frontend", "stalled-cycles-backend" };
 	const struct pmu_list *cores = pmus_cores(&list->pmus);
-	bool cpus = spec->all_cpus || spec->cpus.len || spec->cgroup;
+	bool cpus = run_names_cpus(spec);
 	struct pmu_event listed;
 	int status = event_list_parse(list, cpus ? "cpu-clock" : "task-clock", err);
 

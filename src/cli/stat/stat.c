@@ -142,10 +142,7 @@ static const struct option_group groups[] = {
 
 static bool names_a_target(const struct stat_arguments *a, char **words)
 {
-	const struct target_spec *spec = &a->target;
-
-	return words[0] || spec->pids.len || spec->tids.len || spec->all_cpus || spec->cpus.len ||
-	       spec->cgroup || a->each_cgroup;
+	return run_names_target(&a->target, words) || a->each_cgroup;
 }
 
 static bool asks_for_a_run(const struct stat_arguments *a, char **words)
@@ -158,7 +155,7 @@ static bool asks_for_a_run(const struct stat_arguments *a, char **words)
 /* What is wrong with the options taken together, or NULL. */
 static const char *find_conflict(const struct stat_arguments *a, char **words)
 {
-	bool cpus = a->target.all_cpus || a->target.cpus.len || a->target.cgroup || a->each_cgroup;
+	bool cpus = run_names_cpus(&a->target) || a->each_cgroup;
 	bool by_thread = a->counting.split == SPLIT_THREAD;
 	const struct {
 		bool holds;
@@ -275,10 +272,8 @@ static int run(void *parsed, char **words)
 
 	const char *conflict = find_conflict(arguments, words);
 
-	if (conflict) {
-		error_describe(&err, EINVAL, "%s", conflict);
-		return fail_usage(&err);
-	}
+	if (conflict)
+		return fail_conflict(conflict);
 
 	int status = arguments->input ? stat_choose_metrics(arguments, &err) :
 					prepare(arguments, words, &list, &err);

@@ -155,10 +155,9 @@ static int run(void *parsed, char **words)
 
 		const char *conflict = find_conflict(parsed, verb, files);
 
-		if (!conflict)
-			return i == 0 ? show(parsed) : transfer(parsed, verb, files);
-		error_describe(&err, EINVAL, "%s", conflict);
-		return fail_usage(&err);
+		if (conflict)
+			return fail_conflict(conflict);
+		return i == 0 ? show(parsed) : transfer(parsed, verb, files);
 	}
 	error_describe(&err, EINVAL, "unknown action '%s'", verb);
 	nearest_remedy(&nearest, "", "the actions are show, fetch, pack and install", &err);

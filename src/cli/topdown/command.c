@@ -93,11 +93,11 @@ static enum split split_of(const struct topdown_arguments *a)
 static const char *find_conflict(const struct topdown_arguments *a, bool has_command)
 {
 	const struct target_spec *spec = &a->target;
-	bool tasks = spec->pids.len || spec->tids.len;
+	bool tasks = run_names_tasks(spec);
 	bool reruns = a->no_multiplex || a->drilldown || a->locate;
-	bool live = has_command || tasks || spec->all_cpus || spec->cpus.len || spec->cgroup ||
-		    spec->duration_ns || a->cores || a->split || a->interval_ms || reruns ||
-		    a->user || a->kernel || a->print_command;
+	bool live = has_command || tasks || run_names_cpus(spec) || spec->duration_ns || a->cores ||
+		    a->split || a->interval_ms || reruns || a->user || a->kernel ||
+		    a->print_command;
 
 	if (a->input && live)
 		return "-i takes counts as they are, so it cannot be combined with options that "
@@ -183,10 +183,8 @@ static int run(void *parsed, char **words)
 
 	const char *conflict = find_conflict(arguments, words[0]);
 
-	if (conflict) {
-		error_describe(&err, EINVAL, "%s", conflict);
-		return fail_usage(&err);
-	}
+	if (conflict)
+		return fail_conflict(conflict);
 	if (arguments->render.separator)
 		arguments->output.format = &format_toplev;
 	if (arguments->input)

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/command.h"
+#include "cli/run.h"
 #include "cli/topdown/arguments.h"
 
 #define COUNTS_FILE "topdown.csv"
@@ -37,7 +38,7 @@ static void print_target(const struct topdown_arguments *arguments)
 					      [SPLIT_THREAD] = "--per-thread" };
 	const struct target_spec *spec = &arguments->target;
 
-	if (spec->all_cpus || spec->cpus.len || spec->cgroup)
+	if (run_names_cpus(spec))
 		print_word("-a");
 	print_ids("-C", &spec->cpus);
 	print_ids("-p", &spec->pids);

@@ -49,7 +49,7 @@ function drawRanking(rows) {
 
 /** @param {string} level */
 function nameOfLevel(level) {
-  return level.replace(/\b(l\d|lfb|dram|pmem|cxl|io)\b/, (word) => word.toUpperCase());
+  return level.replace(/\b(l\d|dram)\b/, (word) => word.toUpperCase());
 }
 
 /** @type {View} */
