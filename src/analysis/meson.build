@@ -33,6 +33,7 @@ command_sources += files(
   'explore/annotate.c',
   'explore/annotation.c',
   'explore/hotspots.c',
+  'explore/loops.c',
   'explore/ranking.c',
   'explore/source_lines.c',
   'explore/traits.c',

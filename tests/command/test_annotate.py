@@ -67,14 +67,19 @@ def test_a_real_run_agrees_with_perf(tacho, perf, perf_events, plain):
                                      if row["samples"]}
 
 
-def listing_of(tacho, workdir, prefix, lines, *flags):
-    """What tacho and objdump each make of some assembly."""
-    (workdir / "a.s").write_text("\n".join([".globl f", "f:", *lines, ".size f, .-f", ""]))
+def annotate_assembly(tacho, workdir, prefix, lines, *flags, others=()):
+    """The instructions of the function f, which has `lines`."""
+    (workdir / "a.s").write_text("\n".join([".globl f", "f:", *lines, ".size f, .-f", *others, ""]))
     process.run(host.require_tool(prefix + "gcc"), "-nostdlib", "-shared", "a.s", cwd=workdir)
     samples = Samples(workdir / "a.out")
     samples.add(1, functions(workdir / "a.out")["f"].start)
     samples.save(workdir / "perf.data")
-    code = instructions(tacho.json("annotate", *flags)["functions"][0])
+    return instructions(tacho.json("annotate", *flags)["functions"][0])
+
+
+def listing_of(tacho, workdir, prefix, lines, *flags):
+    """What tacho and objdump each make of some assembly."""
+    code = annotate_assembly(tacho, workdir, prefix, lines, *flags)
     expected = disassemble(workdir / "a.out", "f", *flags, objdump=prefix + "objdump")
     return [{at: re.sub(r" <.*|0x|[ #]", "", text.lower()) for at, text in listing.items()}
             for listing in ({at: row["text"] for at, row in code.items()}, expected)]
@@ -103,6 +108,28 @@ def test_arm64_with_its_atomics_reads_as_in_objdump(tacho, workdir):
     lines = [".arch armv8.1-a", "1: ldr x0, [x1, #8]", "fadd d0, d1, d2", "cbnz x0, 1b", "ret"]
     ours, theirs = listing_of(tacho, workdir, ARM64, lines + atomics)
     assert ours == theirs and len(ours) == 164
+
+
+@pytest.mark.parametrize("body, is_loop", [
+    ("call puts@plt", True),
+    ("call gives_back", True),
+    ("call passes_on", True),
+    ("jne 2f; call abort@plt; 2:", True),
+    ("jmp *%rax", True),
+    ("call abort@plt", False),
+    ("call __stack_chk_fail@plt", False),
+    ("call _ZSt20__throw_length_errorPKc@plt", False),
+    ("call dies", False),
+    ("jmp passes_on", False),
+])
+def test_a_jump_back_to_a_dead_end_is_no_loop(tacho, workdir, body, is_loop):
+    callees = {"gives_back": "je 1f; ret; 1: call exit@plt", "passes_on": "jmp puts@plt",
+               "dies": "call puts@plt; call exit@plt"}
+    code = annotate_assembly(
+        tacho, workdir, "x86_64-linux-gnu-", ["je 3f", "1: nop", body, "3: dec %eax; jne 1b; ret"],
+        others=[f"{name}: {text}; .size {name}, .-{name}" for name, text in callees.items()])
+    assert [bool(row["loop"]) for row in code.values()] == [
+        False, *[is_loop] * (len(code) - 2), False]
 
 
 def test_text_has_source_beside_assembly_and_needs_only_the_json(tacho, plain, workdir):

@@ -74,23 +74,6 @@ static void follow_targets(struct annotation *annotation, struct hotspots *hotsp
 	}
 }
 
-/* A conditional jump backwards over neither another loop nor a return. */
-static void mark_loops(struct annotation *annotation)
-{
-	struct annotated_instruction *all = annotation->instructions.at;
-	size_t earliest = 0;
-
-	for (size_t i = 0; i < annotation->instructions.len; i++) {
-		size_t first = all[i].target_index;
-		bool closes = all[i].flow == FLOW_BRANCH && first >= earliest && first <= i;
-
-		for (size_t inside = first; closes && inside <= i; inside++)
-			all[inside].loop = all[first].address;
-		if (closes || all[i].flow == FLOW_STOP)
-			earliest = i + 1;
-	}
-}
-
 static enum code_trouble check_code(const struct procedure *procedure, enum isa *isa)
 {
 	if (!procedure->function)
@@ -128,8 +111,7 @@ static int read_code(struct annotation *annotation, struct hotspots *hotspots)
 	int status = decode(annotation, isa, code);
 
 	follow_targets(annotation, hotspots);
-	mark_loops(annotation);
-	return status;
+	return status ?: annotation_mark_loops(annotation);
 }
 
 static int compare_places(const void *left, const void *right)

@@ -74,3 +74,6 @@ void annotation_add_notes(const struct annotation *annotation, struct result *re
 
 /* For annotation.c: fills the lines, and each instruction's line_index and inlined. */
 int annotation_find_lines(struct annotation *annotation, struct symbols *symbols);
+
+/* For annotation.c: sets each instruction's loop, once the targets are known. 0 or -ENOMEM. */
+int annotation_mark_loops(struct annotation *annotation);
