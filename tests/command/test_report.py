@@ -121,6 +121,30 @@ def test_filters(tacho, workdir, args, percents):
     assert column(report(tacho, *args), "percent") == percents
 
 
+def test_the_heading_says_how_much_a_filter_keeps(tacho, made):
+    def text(*args):
+        return tacho("report", "--symfs", ".", *args).stdout
+
+    assert "filters" not in text()
+    assert "keep 70 samples (70.0%). Shares are of everything." in text("--symbols", "leaf")
+    assert "keep 15 samples (15.0%). Shares are of what is kept." in text(
+        "--comms", "app", "--symbols", "parse", "--percentage", "relative")
+
+
+def test_events_of_one_name_have_one_heading(tacho, workdir):
+    made = Toy(workdir)
+    made.event("cycles")
+    made.event("cycles", config=1)
+    made.start()
+    made.run("leaf", 10)
+    made.run("walk", 20, event=2)
+    for _ in range(10):
+        made.sample(PID, 0x1000, event=2)
+    made.save()
+    assert "cycles: 40 samples, 40.0 k events, 75.0% named" in tacho(
+        "report", "--symfs", ".").stdout
+
+
 @pytest.mark.parametrize("args, status, message", [
     (["--sort", "symbl"], 2, "symbol"),
     (["--time", "5,2"], 2, "not a range"),

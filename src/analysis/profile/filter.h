@@ -45,6 +45,13 @@ bool filter_needs_span(const struct filter *filter);
 /* Turns the relative ranges into times, for samples that run from @first to @last. */
 void filter_place_times(struct filter *filter, uint64_t first, uint64_t last);
 
+/* Whether it names threads or code. */
+static inline bool filter_chooses_code(const struct filter *filter)
+{
+	return filter->pids.len || filter->tids.len || filter->comms.items.len ||
+	       filter->dsos.items.len || filter->symbols.items.len;
+}
+
 bool filter_passes_event(const struct filter *filter, const char *name);
 bool filter_passes_moment(const struct filter *filter, const struct record *record);
 bool filter_passes_thread(const struct filter *filter, const struct thread *thread);

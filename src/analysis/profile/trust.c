@@ -187,6 +187,24 @@ static const char *unit_of(const struct recorded_event *event)
 	return attr_is_clock(&event->attr) || text_equal(event->name, RECORDED_OFF_CPU) ? "ns" : "";
 }
 
+/* The totals still hold what these filters leave out. */
+static void describe_kept(const struct profile *profile, size_t event, struct row *row)
+{
+	const struct filter *filter = profile->options.filter;
+	struct weight kept = { 0 };
+
+	if (!filter_chooses_code(filter))
+		return;
+	vec_for_each(tally, &profile->tallies)
+		if (profile_origin(profile, tally->origin)->event == event &&
+		    profile_passes(profile, tally->origin,
+				   stacks_top(&profile->resolver.stacks, tally->stack)))
+			weight_add(&kept, tally->weight);
+	row_set_count(row, "kept_samples", kept.samples);
+	row_set_count(row, "kept_period", kept.period);
+	row_set_text(row, "shares_of", filter->relative ? "kept" : "all");
+}
+
 void profile_add_events(const struct profile *profile, struct result *result)
 {
 	static const struct event_totals none;
@@ -211,5 +229,6 @@ void profile_add_events(const struct profile *profile, struct result *result)
 				     NAN);
 		if (totals->has_callers)
 			row_set_real(row, "whole_stacks_percent", whole_percent(totals));
+		describe_kept(profile, i, row);
 	}
 }

@@ -51,11 +51,56 @@ static void section_recording(struct screen *screen, const struct result *result
 	screen_wrap(screen, STYLE_PLAIN, 0, sentence.text);
 }
 
-static void draw_event_heading(struct screen *screen, const struct row *event, const char *name)
+/* Events of one name, as a hybrid CPU has, share their rows, and so their heading. */
+static double sum_of(const struct table *events, const char *name, const char *key)
 {
-	double period = row_number(event, "period"), samples = row_number(event, "samples");
-	double named = row_number(event, "named_percent");
-	double whole = row_number(event, "whole_stacks_percent");
+	double sum = NAN;
+
+	for (size_t i = 0; i < table_length(events); i++) {
+		double number = row_number(table_row(events, i), key);
+
+		if (row_text_is(table_row(events, i), "event", name) && !isnan(number))
+			sum = isnan(sum) ? number : sum + number;
+	}
+	return sum;
+}
+
+/* The same for a percentage of their samples. */
+static double mean_of(const struct table *events, const char *name, const char *key)
+{
+	double sum = 0, samples = 0;
+
+	for (size_t i = 0; i < table_length(events); i++) {
+		const struct row *event = table_row(events, i);
+
+		if (!row_text_is(event, "event", name) || isnan(row_number(event, key)))
+			continue;
+		sum += row_number(event, key) * row_number(event, "samples");
+		samples += row_number(event, "samples");
+	}
+	return sum / samples;
+}
+
+static void draw_kept(struct screen *screen, const struct table *events, const char *name)
+{
+	const struct row *event = table_find_row(events, "event", name);
+	double kept = sum_of(events, name, "kept_samples");
+	double percent = 100 * sum_of(events, name, "kept_period") / sum_of(events, name, "period");
+
+	if (isnan(kept))
+		return;
+	screen_printf(screen, STYLE_PLAIN, "The filters keep %s sample%s (%s). Shares are of %s.",
+		      figure_count(kept).text, kept == 1 ? "" : "s", figure_percent(percent).text,
+		      row_text_is(event, "shares_of", "kept") ? "what is kept" : "everything");
+	screen_end_line(screen);
+}
+
+static void draw_event_heading(struct screen *screen, const struct table *events, const char *name)
+{
+	const struct row *event = table_find_row(events, "event", name);
+	double period = sum_of(events, name, "period"), samples = sum_of(events, name, "samples");
+	double named = mean_of(events, name, "named_percent");
+	double whole = mean_of(events, name, "whole_stacks_percent");
 	bool in_ns = row_text_is(event, "unit", "ns");
 	struct sentence sentence = { "" };
 
@@ -76,6 +121,7 @@ static void draw_event_heading(struct screen *screen, const struct row *event, c
 	screen_text(screen, STYLE_HEADING, ":");
 	screen_space(screen, 1);
 	screen_wrap(screen, STYLE_PLAIN, 2, sentence.text);
+	draw_kept(screen, events, name);
 }
 
 static void section_event(struct screen *screen, const struct result *result, struct row_range rows,
@@ -92,7 +138,7 @@ static void section_event(struct screen *screen, const struct result *result, st
 	/* The members of a group that gives ratios are in their leader's columns. */
 	if (leader && row_field(table_find_row(rows.table, "event", leader), "ratio_quality"))
 		return;
-	draw_event_heading(screen, event, name);
+	draw_event_heading(screen, events, name);
 	if (result_find_table(result, "callers") || result_find_table(result, "callees"))
 		return;
 	/* Ranked by their own samples, functions that only call come last and are in the tree. */
