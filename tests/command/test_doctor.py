@@ -64,6 +64,13 @@ def test_each_cpu_is_recognised(sim, machine, parts, cpu_id, counters, precise):
     assert rows(result)["precise_sampling"]["found"] == precise
 
 
+def test_counters_that_cannot_be_counted_have_no_number(sim):
+    refusing = {"constraints": [{"code": "0xc5", "counters": ""}]}
+    result = sim("skylake-sp", pmus={"cpu": refusing}).json("doctor")
+    assert rows(result, "pmus")["cpu"]["counters"] is None
+    assert rows(result)["counters"]["found"] == "some on cpu"
+
+
 @pytest.mark.parametrize("machine, parts, patch, check, remedy", [
     ("vm-no-pmu", [], {}, "counters", "-cpu host,pmu=on"),
     ("skylake-sp", ["debian"], {}, "perf_events", "sudo sysctl kernel.perf_event_paranoid=2"),

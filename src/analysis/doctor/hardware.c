@@ -1,4 +1,5 @@
 /* The checks of what the CPU offers: counters, precise samples and reads from user space. */
+#include <math.h>
 #include <sys/mman.h>
 
 #include "analysis/doctor/checks.h"
@@ -85,11 +86,14 @@ static int check_counters(struct result *result, const struct pmu_list *cores,
 		check_add(result, &counters_check, CHECK_MISSING, "not usable", err);
 		return status;
 	}
-	vec_for_each(pmu, cores)
-		found = result_printf(
-			result, "%s%s%.0f general on %s", found, *found ? ", " : "",
-			row_number(table_find_row(pmus, "name", (*pmu)->name), "counters"),
-			(*pmu)->name);
+	vec_for_each(pmu, cores) {
+		double count = row_number(table_find_row(pmus, "name", (*pmu)->name), "counters");
+
+		found = result_printf(result, "%s%s%s on %s", found, *found ? ", " : "",
+				      isnan(count) ? "some" :
+						     result_printf(result, "%.0f general", count),
+				      (*pmu)->name);
+	}
 	check_add(result, &counters_check, CHECK_OK, found, NULL);
 	return 0;
 }
