@@ -302,8 +302,12 @@ static bool tells_of_survivors(const struct capture *capture)
 
 void capture_describe(const struct capture *capture, struct result *result)
 {
+	const struct capture_request *request = &capture->sampler.events.at[0].request;
+	struct loss_context context = { capture->sampler.traces, request->rate_options,
+					request->ring_option };
+
 	quality_describe(&capture->quality, &capture->sampler, result);
-	losses_describe(&capture->losses, result);
+	losses_describe(&capture->losses, context, result);
 	refiner_describe(&capture->refiner, result);
 	follower_describe(&capture->follower, result);
 	if (tells_of_survivors(capture))

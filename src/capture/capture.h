@@ -58,6 +58,9 @@ struct capture_request {
 	bool monotonic; /* times are those of CLOCK_MONOTONIC, as they are with off_cpu */
 	bool off_cpu;	/* adds CAPTURE_OFF_CPU after the events of the requests */
 
+	/* In the first request: whether the command has -F and -c, and -m, for remedies to name. */
+	bool rate_options, ring_option;
+
 	/* In the first request: the caller's watch, which it polls, and stops before the capture.
 	 */
 	struct watch *watch;

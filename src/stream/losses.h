@@ -18,5 +18,14 @@ static inline void losses_count(struct losses *losses, const struct record *reco
 		losses->lost += record->lost;
 }
 
+/* How the samples were taken, and which of its options the user has to change that. */
+struct loss_context {
+	bool traced;	   /* by ptrace */
+	bool rate_options; /* -F and -c */
+	bool ring_option;  /* -m */
+	bool recorded;	   /* in an earlier run */
+};
+
 /* Sets "samples" and "lost_samples" in the result's "sampling" object, and notes any loss. */
-void losses_describe(const struct losses *losses, struct result *result);
+void losses_describe(const struct losses *losses, struct loss_context context,
+		     struct result *result);

@@ -367,7 +367,7 @@ void reader_describe(const struct reader *reader, struct result *result)
 	if (reader->damage.why)
 		row_set_count(row, "damaged_at", reader->damage.offset);
 	copy_recorded_result(recording->result_json, result);
-	losses_describe(&reader->losses, result);
+	losses_describe(&reader->losses, (struct loss_context){ .recorded = true }, result);
 	note_flaws(reader, result);
 }
 

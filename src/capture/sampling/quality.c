@@ -115,6 +115,15 @@ static double cpu_seconds(const struct capture_quality *quality, const struct sa
 	return kind != TARGET_CPUS && seconds > 0 ? seconds : NAN;
 }
 
+static const char *coverage_remedy(const struct sampler *sampler)
+{
+	if (sampler->traces)
+		return sampler->refusal.remedy;
+	if (sampler->events.at[0].request.rate_options)
+		return "Sample more often with -F, or sample whole CPUs with -a.";
+	return "'tacho record' can sample more often with -F, or whole CPUs with -a.";
+}
+
 static void describe_coverage(const struct capture_quality *quality, const struct sampler *sampler,
 			      double missing_percent, struct result *result)
 {
@@ -136,9 +145,7 @@ static void describe_coverage(const struct capture_quality *quality, const struc
 			"Each new thread or process starts a whole interval away from its first "
 			"sample, so short ones are missed; so is any time in which samples were "
 			"lost or the machine itself was paused.",
-			sampler->traces ?
-				sampler->refusal.remedy :
-				"Sample more often with -F, or sample whole CPUs with -a.");
+			coverage_remedy(sampler));
 }
 
 static void note_tracing(const struct tracer_totals *traced, const struct sampler *sampler,

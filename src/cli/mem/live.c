@@ -64,10 +64,12 @@ static int open_precise(struct session *session, struct tacho_error *err)
 	struct precise_options options = { arguments->frequency ?: PRECISE_FREQUENCY,
 					   arguments->period, SPE_PERIOD,
 					   latency < PRECISE_LEAST_LATENCY ? latency : 0 };
+	int status = precise_plan(&session->plan, &options, err);
 
-	return precise_plan(&session->plan, &options, err) ?:
-		       capture_open(session->target, &session->plan.request, 1, &session->capture,
-				    err);
+	session->plan.request.rate_options = true;
+	return status ?:
+			capture_open(session->target, &session->plan.request, 1, &session->capture,
+				     err);
 }
 
 static int open_capture(struct session *session, struct tacho_error *err)
@@ -78,6 +80,7 @@ static int open_capture(struct session *session, struct tacho_error *err)
 			     arguments->frequency ?:
 						    DECODED_FREQUENCY,
 		.period = arguments->period,
+		.rate_options = true,
 		.registers = true,
 		.stack_top = MEMORY_STACK_TOP,
 		.data_maps = true,

@@ -234,6 +234,7 @@ int sampling_requests(const struct sampling_options *options, struct capture_req
 		request.frequency = request.call_graph ? STACK_FREQUENCY : DEFAULT_FREQUENCY;
 		request.default_rate = true;
 	}
+	request.rate_options = request.ring_option = true;
 	request.optional_members = options->cpi;
 	request.events = options->cpi ? CPI_EVENTS : NULL;
 	for (size_t i = 0; i < max_of(options->events.len, (size_t)1); i++) {
