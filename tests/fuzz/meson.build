@@ -7,6 +7,7 @@ fuzz_targets = [
   'events',
   'formula',
   'instructions',
+  'loader_list',
   'options',
   'pack',
   'perf_stat',

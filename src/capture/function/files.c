@@ -64,9 +64,8 @@ static char *list_libraries(const char *program)
 }
 
 /* A line is "\tlibc.so.6 => /lib/libc.so.6 (0x7f...)", or has the path alone before the address. */
-static int add_libraries(const char *program, struct arena *arena, struct names *paths)
+int files_parse_libraries(char *listing, struct arena *arena, struct names *paths)
 {
-	auto_free char *listing = list_libraries(program);
 	char *rest = listing;
 	int status = 0;
 
@@ -79,6 +78,13 @@ static int add_libraries(const char *program, struct arena *arena, struct names 
 					  arena_copy(arena, path, (size_t)(address - 1 - path)));
 	}
 	return status;
+}
+
+static int add_libraries(const char *program, struct arena *arena, struct names *paths)
+{
+	auto_free char *listing = list_libraries(program);
+
+	return files_parse_libraries(listing, arena, paths);
 }
 
 static int add_mapped_files(pid_t task, struct arena *arena, struct names *paths)
