@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from support.recording import notes
+from support.results import notes
 from support.toy_profile import toy
 
 BEFORE = {"main;parse": 1000, "main;walk": 1000}

@@ -10,6 +10,7 @@ from support.access_data import (BLOCK, CODE, FALSE_LINE, HEAP, KUNPENG_920, KUN
                                  TRUE_LINE, Access, SampledRecording, SpeRecording, data_source,
                                  server, spe_packets)
 from support.perf_data import Recording
+from support.results import notes
 
 ACCESSES = server(3000)
 SERVED = Counter(access.served for access in ACCESSES)
@@ -33,10 +34,6 @@ def totals(result):
 
 def lines(result):
     return [(int(line["address"], 16), line["kind"]) for line in result["sharing"]]
-
-
-def notes(result):
-    return " ".join(f"{note['summary']} {note['cause']}" for note in result["notes"])
 
 
 def misses_by_perf(perf, hardware):

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from support import process
-from support.recording import notes, record, samples, share_in, summary
+from support.recording import record, samples, share_in, summary
+from support.results import notes
 
 pytestmark = pytest.mark.usefixtures("perf_events")
 

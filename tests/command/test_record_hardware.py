@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.recording import notes, record, samples
+from support.recording import record, samples
+from support.results import notes
 from support.simulator import scripted, symbols
 
 INSTRUCTIONS = "0xc0"

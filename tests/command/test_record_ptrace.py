@@ -10,8 +10,10 @@ import pytest
 
 from support import process
 from support.command import Command
-from support.ordeal import status_of, wait_until
-from support.recording import notes, record, samples, share_in, share_under, summary
+from support.ordeal import status_of
+from support.process import wait_until
+from support.recording import record, samples, share_in, share_under, summary
+from support.results import notes
 
 PRIVATE_GROUP = 54321
 

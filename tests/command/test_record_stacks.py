@@ -4,7 +4,8 @@ import pytest
 
 from support import host, process
 from support.paths import PROGRAMS
-from support.recording import notes, record, samples, share, share_under
+from support.recording import record, samples, share, share_under
+from support.results import notes
 
 pytestmark = pytest.mark.usefixtures("perf_events")
 

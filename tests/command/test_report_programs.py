@@ -8,7 +8,8 @@ import pytest
 
 from support import process
 from support.paths import PROGRAMS
-from support.recording import notes, samples, share_in
+from support.recording import samples, share_in
+from support.results import notes
 
 pytestmark = pytest.mark.usefixtures("perf_events")
 

@@ -12,7 +12,7 @@ import pytest
 from support import perf_data
 from support.access_data import SpeRecording, server
 from support.perf_data import CALLCHAIN, KERNEL_START, Recording, record, words
-from support.recording import notes
+from support.results import notes
 from support.samples import Calls, Samples
 
 CODE = 0x400000

@@ -13,7 +13,8 @@ import pytest
 
 from support import host, process
 from support.command import Tacho
-from support.server import eventually, serving
+from support.process import wait_until
+from support.server import serving
 
 PAGES = 2000
 FAULTER = f"""
@@ -90,7 +91,7 @@ def test_idle_time_is_the_kernels(server):
 
 
 def test_history_is_bounded(server):
-    eventually(lambda: server.json("/history")["serve"]["ticks"] > 12)
+    wait_until(lambda: server.json("/history")["serve"]["ticks"] > 12, 0.1)
     report = server.json("/history")
     times = [row["time"] for row in report["history"]]
     assert len(times) == 10 and times == sorted(times) and times[-1] <= time.time() + 0.001

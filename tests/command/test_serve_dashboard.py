@@ -4,7 +4,8 @@ import sys
 
 from support import host, process
 from support.browser import PHONE
-from support.server import KNOWN_PANELS, eventually, serving
+from support.process import wait_until
+from support.server import KNOWN_PANELS, serving
 
 HOSTILE = "</script><img>"
 RENAMED = f"open('/proc/self/comm', 'w').write('{HOSTILE}'); print(flush=True); input()"
@@ -24,7 +25,7 @@ def test_it_draws_live_by_machine_socket_and_core(sim, visit):
             page.locator(f"#{key} canvas").wait_for()
         assert "estimated" in page.locator("#dram_bandwidth").inner_text()
         first = picture(page, "cpi")
-        eventually(lambda: picture(page, "cpi") != first)
+        wait_until(lambda: picture(page, "cpi") != first, 0.1)
 
         page.get_by_role("button", name="By socket").click()
         page.locator("#cpi .legend", has_text="socket 1").wait_for()

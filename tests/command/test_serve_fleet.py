@@ -8,7 +8,8 @@ import pytest
 
 from support import host, process
 from support.paths import BUILD, ROOT
-from support.server import KNOWN_PANELS, Server, eventually
+from support.process import wait_until
+from support.server import KNOWN_PANELS, Server
 
 DEPLOY = ROOT / "deploy"
 DASHBOARD = json.loads((DEPLOY / "grafana-dashboard.json").read_text())
@@ -43,8 +44,8 @@ def ask():
                 found.setdefault(machine, []).append(float(series["value"][1]))
             return found
 
-        eventually(lambda: prometheus.request("/-/ready").status == 200)
-        eventually(lambda: len(query("count_over_time(tacho_cycles_total[1m]) >= 5")) == 3)
+        wait_until(lambda: prometheus.request("/-/ready").status == 200, 0.1)
+        wait_until(lambda: len(query("count_over_time(tacho_cycles_total[1m]) >= 5")) == 3, 0.1)
         yield query
         demo.terminate()
         process.finish(demo)

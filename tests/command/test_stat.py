@@ -10,7 +10,8 @@ import statistics
 import pytest
 
 from support import host, process
-from support.counts import counter, metric, notes, rows, value
+from support.counts import counter, metric, rows, value
+from support.results import notes
 from support.simulator import symbols
 
 pytestmark = pytest.mark.usefixtures("perf_events")

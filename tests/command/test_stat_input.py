@@ -7,7 +7,8 @@ import re
 import pytest
 
 from support import process
-from support.counts import counter, metric, notes, rows, value
+from support.counts import counter, metric, rows, value
+from support.results import notes
 
 PLAIN = """\
 the program says 12 apples

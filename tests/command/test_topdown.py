@@ -9,6 +9,7 @@ import shlex
 import pytest
 
 from support import process
+from support.results import notes
 from support.simulator import scripted
 from support.tables import (CASES, INTEL, INTEL_EVENTS, LINUX, events, intel_metric, intel_tree,
                             read_counts)
@@ -46,10 +47,6 @@ def percents(result, pmu=None):
 
 def bottlenecks(result):
     return [row["key"] for row in result["topdown"] if row["bottleneck"]]
-
-
-def notes(result):
-    return " ".join(" ".join(filter(None, note.values())) for note in result["notes"])
 
 
 def refused(tacho):

@@ -3,7 +3,8 @@
 import pytest
 
 from support import process
-from support.recording import notes, samples, share_under, summary
+from support.recording import samples, share_under, summary
+from support.results import notes
 
 SHAPES = {
     "large": "main;work;large;often;leaf$",

@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.counts import counter, metric, notes, rows, value
+from support.counts import counter, metric, rows, value
+from support.results import notes
 
 TURNS = 25_000_000
 STAT = "tacho stat --format json -o $JSON"

@@ -5,7 +5,7 @@ import resource
 import pytest
 
 from support.ordeal import PAGES, Way
-from support.recording import notes
+from support.results import notes
 
 THREADS = 5000
 FORKS = 1000

@@ -9,7 +9,8 @@ import pytest
 
 from support import process
 from support.ordeal import STATUS, Way, ways
-from support.recording import notes, samples
+from support.recording import samples
+from support.results import notes
 
 FAILED = 125
 PROBE = ["sh", "-c", "ls /proc/self/fd; cat /proc/self/limits; grep ^Sig[BI] /proc/self/status"]

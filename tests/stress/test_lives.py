@@ -8,7 +8,8 @@ import signal
 import pytest
 
 from support import process
-from support.ordeal import STATUS, Way, status_of, wait_until, ways
+from support.ordeal import STATUS, Way, status_of, ways
+from support.process import wait_until
 from support.recording import samples
 
 # The workload spends 40 ms in before(), and 60 ms in after().

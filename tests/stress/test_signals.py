@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 
 from support import process, terminal
-from support.ordeal import STATUS, Way, status_of, wait_until, ways
-from support.recording import notes, samples
+from support.ordeal import STATUS, Way, status_of, ways
+from support.process import wait_until
+from support.recording import samples
+from support.results import notes
 
 PROBES = Path("/sys/kernel/tracing/uprobe_events")
 UNHARMED = re.compile(r"\.*done\n")

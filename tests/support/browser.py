@@ -7,9 +7,8 @@ import subprocess
 from pathlib import Path
 
 from support import host
-from support.paths import ROOT
+from support.paths import CACHE, ROOT
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 MODULES = CACHE / "tacho-playwright/node_modules"
 LAPTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 844}

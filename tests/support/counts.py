@@ -17,7 +17,3 @@ def value(result, event, **keys):
 def metric(result, name, **keys):
     (row,) = rows(result, "metrics", name=name, **keys)
     return row["value"]
-
-
-def notes(result):
-    return "\n".join(" ".join(note.values()) for note in result["notes"])

@@ -8,13 +8,12 @@ import fcntl
 import os
 import platform
 import shutil
-from pathlib import Path
 
 import pytest
 
-from support import host, process
+from support import host, paths, process
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tacho-install"
+CACHE = paths.CACHE / "tacho-install"
 LONG = 3600
 PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 

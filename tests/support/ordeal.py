@@ -5,7 +5,6 @@ import itertools
 import json
 import os
 import subprocess
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,13 +48,6 @@ def ways(turn, commands=COMMANDS):
             way = way._replace(unprivileged=False, denied=False)
         found.append(way._replace(attached=True) if command == "serve" else way)
     return found
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + process.TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def status_of(pid):

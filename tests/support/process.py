@@ -6,6 +6,7 @@ import pwd
 import re
 import signal
 import subprocess
+import time
 
 TIMEOUT = 120
 SANITIZER_REPORT = re.compile(r"ERROR: \w+Sanitizer|\.[ch]:\d+:\d+: runtime error:")
@@ -63,3 +64,12 @@ def run(*argv, status=0, input=None, timeout=TIMEOUT, **options):
         options["stdin"] = subprocess.PIPE
     with start(*argv, **options) as process:
         return finish(process, status=status, input=input, timeout=timeout)
+
+
+def wait_until(look, pause=0.01):
+    """The first true value of look()."""
+    deadline = time.monotonic() + TIMEOUT
+    while not (found := look()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(pause)
+    return found

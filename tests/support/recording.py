@@ -24,11 +24,6 @@ def record(tacho, *args, **options):
     return summary(tacho("record", "--format", "json", *args, **options).stderr)
 
 
-def notes(result):
-    return " ".join(f"{note['summary']} {note['cause']} {note['remedy']}"
-                    for note in result["notes"])
-
-
 def samples(perf, path="perf.data", *options):
     """What perf finds in a recording."""
     text = perf("script", "-f", "-i", path, "--no-inline", "--max-stack", 1024,

@@ -19,5 +19,5 @@ def by(table, key):
 
 
 def notes(result):
-    """All the text of the notes."""
-    return "\n".join(str(text) for note in result["notes"] for text in note.values())
+    """All the text of the notes, a line for each."""
+    return "\n".join(" ".join(filter(None, note.values())) for note in result["notes"])

@@ -4,9 +4,9 @@ import contextlib
 import http.client
 import json
 import re
-import time
 
 from support import process
+from support.process import wait_until
 
 SAMPLE = re.compile(r"(\w+)(?:\{(.*)\})? (\S+)")
 LABEL = re.compile(r'(\w+)="((?:[^"\\]|\\.)*)"')
@@ -35,15 +35,6 @@ KNOWN_PANELS = {
         "memory_read": 2 * 4 * 40 * 32, "memory_write": 2 * 4 * 20 * 32,
         "memory_bandwidth": 2 * 4 * 60 * 32},
 }
-
-
-def eventually(look):
-    """The first true value of look()."""
-    deadline = time.monotonic() + process.TIMEOUT
-    while not (found := look()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.1)
-    return found
 
 
 class Metrics:
@@ -94,7 +85,7 @@ class Server:
         def report():
             return self.json(f"/history?from={2 ** 63}")
         goal = report()["serve"]["ticks"] + ticks
-        eventually(lambda: report()["serve"]["ticks"] >= goal)
+        wait_until(lambda: report()["serve"]["ticks"] >= goal, 0.1)
         return {panel["key"]: panel for panel in report()["panels"]}
 
 
