@@ -1,8 +1,8 @@
-#include <ctype.h>
 #include <math.h>
 
 #include "base/cleanup.h"
 #include "base/figure.h"
+#include "host/pmu.h"
 #include "render/text/views.h"
 #include "result/compare.h"
 
@@ -29,14 +29,6 @@ static void draw_fact(struct screen *screen, const char *label, const char *text
 	screen_wrap(screen, STYLE_PLAIN, screen->column, text ?: "unknown");
 }
 
-/* The length of "uncore_imc" in "uncore_imc_3". */
-static size_t family_length(const char *name)
-{
-	const char *last = strrchr(name, '_');
-
-	return last && isdigit((unsigned char)last[1]) ? (size_t)(last - name) : strlen(name);
-}
-
 /* A server has dozens of numbered PMUs of each kind, which share one entry. */
 static void draw_pmus(struct screen *screen, const struct table *pmus)
 {
@@ -46,12 +38,12 @@ static void draw_pmus(struct screen *screen, const struct table *pmus)
 
 	for (size_t first = 0, end; out && first < table_length(pmus); first = end) {
 		const char *name = row_text(table_row(pmus, first), "name") ?: "";
-		size_t length = family_length(name);
+		size_t length = pmu_family_length(name);
 
 		for (end = first + 1; end < table_length(pmus); end++) {
 			const char *next = row_text(table_row(pmus, end), "name") ?: "";
 
-			if (family_length(next) != length || strncmp(name, next, length) != 0)
+			if (pmu_family_length(next) != length || strncmp(name, next, length) != 0)
 				break;
 		}
 		fputs(first ? ", " : "", out);
