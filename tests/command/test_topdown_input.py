@@ -168,3 +168,9 @@ def test_level_6_needs_a_fifth_fewer_groups_than_toplev(tacho, shared, cpu, most
     text = tacho("topdown", "--print-perf-command", "-a", "-l6", "--cpu-id", cpu, "--smt", "on",
                  "--tables", tables).stdout
     assert 10 < text.count("{") <= most
+
+
+def test_a_note_among_toplevs_columns_cannot_control_a_terminal(tacho, workdir):
+    (workdir / "r.json").write_text(json.dumps({
+        "schema": 1, "command": "topdown", "notes": [{"summary": "a\x1b\x9b\u202eb,\xe9"}]}))
+    assert tacho("topdown", "-i", "r.json", "-x,").stdout == "# ab\xe9\n"

@@ -1,5 +1,4 @@
 /* `topdown -x`: the columns of toplev's CSV, for the scripts that read it. */
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -92,9 +91,13 @@ static void put_note(const struct line *line, const struct row *note)
 		const char *text = row_text(note, parts[i][0]) ?: "";
 
 		fputs(*text || !i ? parts[i][1] : "", line->out);
-		for (; *text; text++)
-			if (!iscntrl((unsigned char)*text) && !text_after(text, line->separator))
-				fputc(*text, line->out);
+		while (*text) {
+			const char *start = text;
+
+			if (text_is_printable(text_next_character(&text)) &&
+			    !text_after(start, line->separator))
+				fwrite(start, 1, (size_t)(text - start), line->out);
+		}
 	}
 	fputc('\n', line->out);
 }
