@@ -243,6 +243,13 @@ def test_counters_over_time_are_charts(stored):
     assert column(page, "Quality") == ["", "not-counted", "scaled"]
 
 
+def test_a_chart_of_estimates_says_so(stored):
+    page = stored("stat", counters=[
+        {"event": "cpu-migrations", "time": time, "value": 5, "quality": "estimated"}
+        for time in (1, 2)])
+    assert page.locator(".charts .badge").text_content() == "estimated"
+
+
 def test_the_pictures_of_memory(show, workdir):
     accesses = server(3000)
     SpeRecording().accesses(accesses).save(workdir / "perf.data")

@@ -88,7 +88,7 @@ function drawChart(name, rows) {
 
   return el("div", {},
     el("p", {}, name, isCount && " per second", " ",
-      qualityBadge(rows.find((row) => row.quality === "scaled") || {})),
+      qualityBadge(rows.find((row) => row.value != null && row.quality !== "measured") || {})),
     areaChart({
       name,
       times: rows.map((row) => row.time),
