@@ -1,6 +1,7 @@
 """`tacho mem stat`, on simulated machines whose rates are given here, in events a nanosecond."""
 
 import os
+import re
 
 import pytest
 
@@ -125,6 +126,14 @@ def test_perfs_counts_of_two_sockets(tacho, workdir):
                         "--const", "num_packages=2")
     assert values(result) == {"l3_misses": 4e6, "l3_mpki": 4, "cross_socket_share": 50}
     assert [row["kind"] for row in result["findings"]] == ["numa-remote"]
+
+
+def test_perfs_counts_of_two_cgroups_stay_apart(tacho, workdir):
+    (workdir / "counts.csv").write_text("".join(
+        f"{count},,{event},{cgroup},1000,100.00,,\n" for cgroup, misses in (("web", 4), ("db", 9))
+        for event, count in (("instructions", 1000), ("cpu/event=0x44,umask=0xdc/", misses))))
+    text = tacho("mem", "stat", "-i", "counts.csv", "--cpu-id", "AuthenticAMD-25-11").stdout
+    assert re.findall(r"cgroup (\w+)\n[ -]*([\d.]+)", text) == [("web", "4.00"), ("db", "9.00")]
 
 
 def test_with_no_pmu_it_names_what_works(sim):

@@ -1,6 +1,7 @@
 """tacho topdown -i: the counts of other machines."""
 
 import json
+import re
 
 import pytest
 
@@ -122,6 +123,15 @@ def test_numa_nodes_stay_apart(tacho, analyse):
     assert {row["numa_node"]: row["percent"] for row in result["topdown"]
             if row["node"] == "retiring"} == pytest.approx({0: 25, 1: 10})
     assert "\nN1,retiring,10.0," in tacho("topdown", "-i", "counts.csv", "-x,", *ZEN).stdout
+
+
+@pytest.mark.parametrize("cgroups", [["web", "db"], ["web", "db", "cache"]])
+def test_each_cgroups_tree_has_its_name(tacho, workdir, cgroups):
+    (workdir / "counts.csv").write_text("".join(
+        lines({f"{name},{cgroup}": count for name, count in ZEN_COUNTS.items()})
+        for cgroup in cgroups))
+    text = tacho("topdown", "-i", "counts.csv", *ZEN).stdout
+    assert re.findall(r"cgroup (\w+)", text) == cgroups
 
 
 @pytest.mark.parametrize("cpu, width", [("0x410fd8e0", 5), ("0x410fd841", 10)])

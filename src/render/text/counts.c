@@ -315,6 +315,18 @@ static void print_block_heading(struct screen *screen, const struct count_block 
 	screen_end_line(screen);
 }
 
+void line_cgroup(struct screen *screen, const struct table *table, size_t index)
+{
+	const struct row *row = table_row(table, index);
+	const struct row *other = table_row(table, index ? index - 1 : table_length(table) - 1);
+
+	if (!row_text(row, "cgroup") || rows_share_text(row, other, "cgroup"))
+		return;
+	screen_text(screen, STYLE_STRONG, "  cgroup ");
+	screen_rest(screen, STYLE_STRONG, FIT_PATH, row_text(row, "cgroup"));
+	screen_end_line(screen);
+}
+
 static void print_blocks(struct screen *screen, const struct result *result, bool continued)
 {
 	int place_width = widest_place(result);

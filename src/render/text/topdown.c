@@ -97,6 +97,7 @@ static void draw_tree(struct screen *screen, const struct result *result,
 	size_t hidden = 0, estimated = 0;
 
 	draw_method(screen, result, row_text(first, "pmu"));
+	line_cgroup(screen, tree->table, tree->first);
 	screen_space(screen, 2);
 	if (row_field(first, "time"))
 		screen_printf(screen, STYLE_STRONG, "%.3f s ", row_number(first, "time"));
@@ -199,6 +200,7 @@ static void draw_line(struct screen *screen, const struct row_span *tree)
 	for (size_t i = tree->first; i < tree->end; i++)
 		if (row_flag(table_row(tree->table, i), "bottleneck"))
 			bottleneck = row_text(table_row(tree->table, i), "node");
+	line_cgroup(screen, tree->table, tree->first);
 	draw_labels(screen, first, false);
 	for (size_t i = 0, count = shown_shares(screen); i < count; i++)
 		screen_cell(screen, STYLE_PLAIN, FIT_RIGHT, SHARE_WIDTH,
@@ -222,6 +224,7 @@ static void draw_stalls(struct screen *screen, const struct result *result, bool
 	for (size_t i = 0; i < table_length(metrics); i++) {
 		const struct row *row = table_row(metrics, i);
 
+		line_cgroup(screen, metrics, i);
 		screen_space(screen, 2);
 		draw_labels(screen, row, false);
 		screen_cell(screen, STYLE_PLAIN, FIT_LEFT, 30, row_text(row, "name"));

@@ -53,6 +53,9 @@ void section_notes(struct screen *screen, const struct result *result);
 /* The counters that have a value, and their metrics, in one list. */
 void section_counts(struct screen *screen, const struct result *result);
 
+/* Names the cgroup of the row at @index, if @table has several and this one's rows start there. */
+void line_cgroup(struct screen *screen, const struct table *table, size_t index);
+
 /* A table for each region and function. */
 void section_regions(struct screen *screen, const struct result *result);
 

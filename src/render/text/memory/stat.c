@@ -243,13 +243,6 @@ static void print_series_line(struct screen *screen, struct period *period)
 	screen_end_line(screen);
 }
 
-static bool same_period(const struct row *a, const struct row *b)
-{
-	return !islessgreater(row_number(a, "time"), row_number(b, "time")) &&
-	       !islessgreater(row_number(a, "run"), row_number(b, "run")) &&
-	       text_equal(count_row_place(a).text, count_row_place(b).text);
-}
-
 void view_mem_stat(struct screen *screen, const struct result *result,
 		   const struct render_options *options)
 {
@@ -261,7 +254,7 @@ void view_mem_stat(struct screen *screen, const struct result *result,
 	for (size_t first = 0, end = 0; first < length; first = end) {
 		const struct row *label = table_row(metrics, first);
 
-		while (end < length && same_period(label, table_row(metrics, end)))
+		while (end < length && rows_share_block(label, table_row(metrics, end)))
 			end++;
 
 		struct period period = { metrics, first, end };
@@ -272,6 +265,7 @@ void view_mem_stat(struct screen *screen, const struct result *result,
 		}
 		if (!first && !options->continued)
 			print_series_titles(screen, has_only_total(&period));
+		line_cgroup(screen, metrics, first);
 		print_series_line(screen, &period);
 	}
 	section_findings(screen, result, 0);
