@@ -22,7 +22,7 @@ static double cost_of(const struct misses *misses, enum miss_kind kind, const ch
 		       percent_of((double)sum->samples, (double)misses_all_samples(misses, kind));
 }
 
-/* A bucket of the source line that has the most of @kind, and in @most how many. */
+/* A bucket of the source line that has the most of @kind, and in @most how many; or NULL. */
 static const struct miss_bucket *worst_line(const struct misses *misses, enum miss_kind kind,
 					    uint64_t *most)
 {
@@ -53,12 +53,14 @@ static void add_finding(const struct misses *misses, enum miss_kind kind, struct
 	uint64_t most;
 	const struct miss_bucket *worst = worst_line(misses, kind, &most);
 	double samples = (double)misses->kinds[kind].samples;
-	const char *data = worst->field ?: worst->object;
 	const char *unit;
 
 	finding.percent = cost_of(misses, kind, &unit);
 	if (samples < LEAST_FINDING_SAMPLES || finding.percent < LEAST_MISS_PERCENT)
 		return;
+
+	const char *data = worst->field ?: worst->object;
+
 	finding.quality = QUALITY_ESTIMATED;
 	finding.symbol = worst->place.symbol;
 	finding.file = worst->place.file;
