@@ -32,7 +32,6 @@ class Figure:
     evidence: str
     at_least: float | None = None
     under: float | None = None
-    level: bool = False  # the target is a peer's figure, and the two are too close to tell apart
 
     @property
     def met(self) -> bool:
@@ -41,7 +40,7 @@ class Figure:
 
     @property
     def verdict(self) -> str:
-        return "level" if self.level else "met" if self.met else "MISSED"
+        return "met" if self.met else "MISSED"
 
     @property
     def target(self) -> str:

@@ -11,7 +11,6 @@ from harness import (PERFS, ROOT, TACHO, Command, Figure, beside, interleave, in
 from stopwatch import PYTHON_LOOP, Seconds, describe, slows, time_workload, timed, walls
 
 PATIENCE_SECONDS = 60
-LEVEL_PERCENT = 3
 STACK_ROUNDS = 15
 SHORT_LOOP: Command = [sys.executable, "-c", "sum(i * i % 7 for i in range(3_000_000))"]
 RATE: Command = ["-F", "999"]
@@ -42,8 +41,7 @@ def against_perf() -> Iterator[Figure]:
         found = slowdown(walls(ours), walls(theirs))
         each = (f"{slowdown(walls(runs), walls(alone)).value:.1f} %" for runs in (ours, theirs))
         yield Figure(f"record -g slows more than {perf_name(perf)} by", found.value, "%",
-                     f"{describe(ours, theirs)}; against none, {' and '.join(each)}",
-                     under=0, level=found.low <= 0 <= found.high < LEVEL_PERCENT)
+                     f"{describe(ours, theirs)}; against none, {' and '.join(each)}", under=0)
 
 
 def whole_stacks() -> Figure:
