@@ -5,7 +5,6 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
@@ -59,12 +58,6 @@ def wall_seconds(command: Command) -> float:
     start = time.perf_counter()
     output(command)
     return time.perf_counter() - start
-
-
-def together(commands: Sequence[Command]) -> None:
-    """Makes inputs, on all CPUs at once. Put the longest first."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(output, commands))
 
 
 def perf_name(perf: str) -> str:

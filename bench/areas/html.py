@@ -8,23 +8,17 @@ from pathlib import Path
 from statistics import median
 
 from harness import ROOT, TACHO, Figure, output
+from recordings import Order, make
 
 ROUNDS = 5
-SAMPLES = 1_000_000
-FREQUENCY = 50_000
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 STEPS = {"open": "until its flame graph is drawn", "search": "a search", "invert": "inverting it"}
 
 
 def figures() -> Iterator[Figure]:
-    output(["g++", "-O2", "-g", "-fno-omit-frame-pointer", ROOT / "bench/workloads/library.cc",
-            "-o", "library"])
-    output(["perf", "record", "-q", "-o", "perf.data",
-            "-N", "--no-bpf-event", "-g", "-e", "cpu-clock", "-F",
-            str(FREQUENCY), "./library", str(SAMPLES / FREQUENCY)])
+    samples = make([Order("perf.data", 1_000_000, 25_000, ["-g"])])["perf.data"]
     result = output([TACHO, "report", "--format", "json"])
     output([TACHO, "report", "--format", "html", "-o", "report.html"])
-    samples = json.loads(result)["events"][0]["samples"]
     yield Figure("html, a million samples: size", os.path.getsize("report.html") / 1e6, "MB",
                  f"{samples:,} samples, {len(result) / 1e6:.1f} MB of JSON", under=5)
 

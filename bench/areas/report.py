@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from harness import (PERFS, ROOT, TACHO, Command, Cost, Figure, cost, interleave, median_cost,
-                     output, perf_name, together)
+from harness import PERFS, TACHO, Command, Cost, Figure, cost, interleave, median_cost, perf_name
+from recordings import Order, make
 
 PATIENCE_SECONDS = 12  # then perf is stopped, and the figures are lower bounds
 ROUNDS = 9
@@ -26,11 +26,6 @@ CASES = [
 ]
 
 
-def record(file: str, samples: int, frequency: int, *options: str) -> Command:
-    return ["perf", "record", "-q", "-N", "--no-bpf-event", "-e", "cpu-clock", "-F",
-            str(frequency), *options, "-o", file, "./library", str(samples / frequency)]
-
-
 def costs(commands: list[Command]) -> list[Cost]:
     runs: dict[str, list[Cost]] = {str(command): [] for command in commands}
 
@@ -42,7 +37,7 @@ def costs(commands: list[Command]) -> list[Cost]:
     return [median_cost(series[1:] or series) for series in runs.values()]
 
 
-def against_perf(case: Case) -> Iterator[Figure]:
+def against_perf(case: Case, samples: int) -> Iterator[Figure]:
     arguments: Command = ["report", "--stdio", "-i", case.file, *case.options]
     ours, *theirs = costs([[TACHO, *arguments, "--rows", "all"],
                            *([perf, *arguments] for perf in PERFS)])
@@ -50,8 +45,8 @@ def against_perf(case: Case) -> Iterator[Figure]:
         name = f"report, {case.name}, against {perf_name(perf)}"
         stopped = ", when it was stopped" if peer.seconds >= PATIENCE_SECONDS else ""
         yield Figure(name, peer.seconds / ours.seconds, "x",
-                     f"{ours.seconds * 1e3:.0f} ms and {peer.seconds * 1e3:.0f} ms{stopped}",
-                     at_least=case.at_least)
+                     f"{ours.seconds * 1e3:.0f} ms and {peer.seconds * 1e3:.0f} ms{stopped}; "
+                     f"{samples:,} samples", at_least=case.at_least)
         mebibytes = peer.mebibytes
         if stopped:  # it needs no less than for the same file without lines and inlined calls
             plain = cost([perf, "report", "--stdio", "--no-inline", "-i", case.file])
@@ -61,23 +56,22 @@ def against_perf(case: Case) -> Iterator[Figure]:
                      f"{' or more' if stopped else ''}", at_least=2)
 
 
-def growth(name: str, small_file: str, large_file: str) -> Iterator[Figure]:
-    small, large = costs([[TACHO, "report", "-i", file] for file in (small_file, large_file)])
-    yield Figure(f"report, ten times the {name}: time", large.seconds / small.seconds, "x",
+def growth(name: str, files: list[str], samples: dict[str, int]) -> Iterator[Figure]:
+    small, large = costs([[TACHO, "report", "-i", file] for file in files])
+    name = f"report, {samples[files[1]] / samples[files[0]]:.1f} times the {name}"
+    yield Figure(f"{name}: time", large.seconds / small.seconds, "x",
                  f"{large.seconds * 1e3:.0f} ms and {small.seconds * 1e3:.0f} ms", under=11)
-    yield Figure(f"report, ten times the {name}: memory", large.mebibytes / small.mebibytes, "x",
+    yield Figure(f"{name}: memory", large.mebibytes / small.mebibytes, "x",
                  f"{large.mebibytes:.0f} MiB and {small.mebibytes:.0f} MiB", under=1.5)
 
 
 def figures() -> Iterator[Figure]:
-    output(["g++", "-O2", "-g", "-fno-omit-frame-pointer", ROOT / "bench/workloads/library.cc",
-            "-o", "library"])
-    together([record("flat.data", 1_000_000, 50_000),
-              record("fp.data", 250_000, 25_000, "-g"),
-              record("dwarf.data", 17_000, 4000, "--call-graph", "dwarf", "-m", "16M"),
-              record("flat-tenth.data", 100_000, 50_000),
-              record("fp-tenth.data", 25_000, 25_000, "-g")])
+    samples = make([Order("flat.data", 1_000_000, 25_000),
+                    Order("fp.data", 250_000, 20_000, ["-g"]),
+                    Order("dwarf.data", 17_000, 4000, ["--call-graph", "dwarf", "-m", "16M"]),
+                    Order("flat-tenth.data", 100_000, 25_000),
+                    Order("fp-tenth.data", 25_000, 20_000, ["-g"])])
     for case in CASES:
-        yield from against_perf(case)
-    yield from growth("flat samples", "flat-tenth.data", "flat.data")
-    yield from growth("stacks", "fp-tenth.data", "fp.data")
+        yield from against_perf(case, samples[case.file])
+    yield from growth("flat samples", ["flat-tenth.data", "flat.data"], samples)
+    yield from growth("stacks", ["fp-tenth.data", "fp.data"], samples)
