@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("TACHO_BUILD", ROOT / "build")).resolve()
 TACHO = BUILD / "tacho"
 PERFS = ["perf", *(os.path.abspath(path) for path in os.environ.get("PERF", "").split(":") if path)]
-FEWEST_ROUNDS = 11
+FEWEST_ROUNDS = 31
 
 Command = Sequence[str | Path]
 T = TypeVar("T")

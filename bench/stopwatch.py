@@ -10,8 +10,9 @@ from typing import NamedTuple
 from harness import Command, Figure, beside, interleave_until, output, slowdown
 
 LIMIT_PERCENT = 5
-PATIENCE_SECONDS = 25
-PYTHON_LOOP: Command = [sys.executable, "-c", "sum(i * i % 7 for i in range(10_000_000))"]
+PATIENCE_SECONDS = 60
+# Short, as a shared machine's speed changes from second to second.
+PYTHON_LOOP: Command = [sys.executable, "-c", "sum(i * i % 7 for i in range(3_000_000))"]
 
 # Runs its arguments, and prints when they began and ended; then its own CPU times, and theirs.
 SCRIPT = 'LC_ALL=C; s=$EPOCHREALTIME; "$@" >/dev/null; echo $s $EPOCHREALTIME; times'

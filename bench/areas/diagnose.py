@@ -10,7 +10,7 @@ HTML_ROUNDS = 3
 WORKLOADS: dict[str, Command] = {
     "hot-loop": [BUILD / "examples/hot-loop"],
     "Python": PYTHON_LOOP,
-    "g++": ["g++", "-O2", "-fsyntax-only", "-xc++", "-include", "bits/stdc++.h", "/dev/null"],
+    "g++": ["g++", "-O2", "-fsyntax-only", "-xc++", "-include", "iostream", "/dev/null"],
 }
 
 

@@ -8,11 +8,11 @@ from statistics import median
 
 from harness import (PERFS, ROOT, TACHO, Command, Figure, beside, interleave, interleave_until,
                      output, perf_name, slowdown)
-from stopwatch import PYTHON_LOOP, Seconds, describe, slows, time_workload, timed, walls
+from stopwatch import (PATIENCE_SECONDS, PYTHON_LOOP, Seconds, describe, slows, time_workload,
+                       timed, walls)
 
-PATIENCE_SECONDS = 60
 STACK_ROUNDS = 15
-SHORT_LOOP: Command = [sys.executable, "-c", "sum(i * i % 7 for i in range(3_000_000))"]
+LONG_LOOP: Command = [sys.executable, "-c", "sum(i * i % 7 for i in range(10_000_000))"]
 RATE: Command = ["-F", "999"]
 RECORD: Command = [TACHO, "record", "-qg", *RATE, "-o", "tacho.data"]
 PEERS: list[Command] = [[perf, "record", "-q", "--no-bpf-event", "--no-buildid", "--call-graph",
@@ -20,10 +20,10 @@ PEERS: list[Command] = [[perf, "record", "-q", "--no-bpf-event", "--no-buildid",
 
 
 def sizes() -> Iterator[Figure]:
-    output([*RECORD, "--", *PYTHON_LOOP])
+    output([*RECORD, "--", *LONG_LOOP])
     ours = Path("tacho.data").stat().st_size
     for perf, peer in zip(PERFS, PEERS):
-        output([*peer, "--", *PYTHON_LOOP])
+        output([*peer, "--", *LONG_LOOP])
         theirs = Path("perf.data").stat().st_size
         yield Figure(f"record -g is smaller than {perf_name(perf)}'s", theirs / ours, "x",
                      f"{ours >> 10} KiB and {theirs >> 10} KiB", at_least=20)
@@ -33,7 +33,7 @@ def against_perf() -> Iterator[Figure]:
     def settled(runs: list[list[Seconds]]) -> bool:
         return all(beside(slowdown(walls(runs[1]), walls(peer)), 0) for peer in runs[2:])
 
-    workload = timed(SHORT_LOOP)
+    workload = timed(PYTHON_LOOP)
     alone, ours, *peers = interleave_until(
         time_workload, [workload, *([*tool, "--", *workload] for tool in (RECORD, *PEERS))],
         settled, PATIENCE_SECONDS)

@@ -54,7 +54,7 @@ def test_drift_is_no_slowdown():
     assert found[:3] == pytest.approx((3, 3, 3))
 
 
-@pytest.mark.parametrize("enough, seconds, rounds", [(1, 1e9, 11), (14, 1e9, 14), (99, 0, 11)])
+@pytest.mark.parametrize("enough, seconds, rounds", [(1, 1e9, 31), (34, 1e9, 34), (99, 0, 31)])
 def test_rounds_go_on_until_the_answer_is_settled(enough, seconds, rounds):
     runs = harness["interleave_until"](str, "ab", lambda runs: len(runs[0]) >= enough, seconds)
     assert runs == [["a"] * rounds, ["b"] * rounds]
