@@ -20,6 +20,9 @@
 /* On a busy machine, a thread that was asked to stop may not run for this long. */
 #define LAST_WAIT_NS (2 * NS_PER_S)
 
+/* A thread on another CPU stops within this. To wake from a wait would keep it stopped longer. */
+#define SPIN_NS (100 * NS_PER_US)
+
 /* A traced exec grants no privileges. Wrappers and forked children exec before they use this. */
 #define UNTOUCHED_RUN_NS (2 * NS_PER_MS)
 
@@ -38,6 +41,7 @@ struct rounds {
 	size_t seized;
 	struct pace pace;
 	uint64_t next_search_ns;
+	uint64_t spin_until_ns;
 	uint8_t stack[STACK_LIMIT];
 };
 
@@ -212,6 +216,7 @@ static void interrupt(struct rounds *rounds, struct member *member)
 	}
 	ptrace(PTRACE_INTERRUPT, member->id.tid, NULL, NULL);
 	member->displaced = member->stat.cpu == sched_getcpu();
+	rounds->spin_until_ns = member->displaced ? 0 : clock_now_ns() + SPIN_NS;
 	member->seized = true;
 	rounds->seized++;
 }
@@ -273,7 +278,7 @@ static void take_rounds(struct rounds *rounds)
 			pace_plan_next(&rounds->pace, now);
 			look_at_all(rounds, now);
 		} else if (rounds->seized) {
-			collect(rounds, 0);
+			collect(rounds, now < rounds->spin_until_ns ? WNOHANG : 0);
 		} else {
 			pause();
 		}
