@@ -21,7 +21,13 @@ struct mapping {
 };
 
 /* Sorted, and without overlaps. All zeroes is empty. */
-struct maps VEC_OF(struct mapping);
+struct maps {
+	struct mapping *at;
+	size_t len;
+	/* It has room at both ends: procfs lists upwards, and mmap() allots downwards. */
+	struct mapping *block;
+	size_t block_len;
+};
 
 /* Replaces what it overlaps, as mmap() does. 0 or -ENOMEM. */
 int maps_insert(struct maps *maps, const struct mapping *mapping);
@@ -31,3 +37,6 @@ const struct mapping *maps_find(const struct maps *maps, uint64_t address);
 
 /* Makes @to the same as @from. 0 or -ENOMEM. */
 int maps_copy(struct maps *to, const struct maps *from);
+
+/* Leaves it empty. */
+void maps_free(struct maps *maps);

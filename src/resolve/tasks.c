@@ -23,7 +23,7 @@ static void space_clear(struct tasks *tasks, struct space *space)
 {
 	size_t before = space->maps.len;
 
-	vec_free(&space->maps);
+	maps_free(&space->maps);
 	space_changed(tasks, space, before);
 }
 
@@ -161,11 +161,11 @@ void tasks_free(struct tasks *tasks)
 		struct space *space = entry->pointer;
 
 		if (space)
-			vec_free(&space->maps);
+			maps_free(&space->maps);
 	}
 	map_free(&tasks->spaces);
 	map_free(&tasks->threads);
-	vec_free(&tasks->kernel.maps);
+	maps_free(&tasks->kernel.maps);
 	intern_free(&tasks->names);
 	arena_free(&tasks->arena);
 }

@@ -5,6 +5,7 @@ subdir('analysis')
 unit_link_args = {} # by name
 subdir('base')
 subdir('count')
+subdir('resolve')
 subdir('result')
 subdir('formula')
 subdir('plan')

@@ -75,7 +75,7 @@ void known_update(struct known *known, struct task_id id, const char *name, uint
 static void free_process(struct known_process *process)
 {
 	if (process)
-		vec_free(&process->maps);
+		maps_free(&process->maps);
 	free(process);
 }
 
