@@ -10,7 +10,7 @@ struct topdown_arguments {
 	const char *cores;
 	const char *input;
 	struct topdown_options analysis;
-	uint64_t interval_ms;
+	uint64_t interval_ns;
 	bool user, kernel;
 	bool per_cpu, per_core, per_socket, per_thread;
 	bool no_multiplex, drilldown, locate, print_command;

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "analysis/topdown/import.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "cli/input.h"
 #include "cli/run.h"
@@ -7,7 +8,7 @@
 #include "cli/topdown/arguments.h"
 
 #define DEEPEST_LEVEL 99
-#define LONGEST_INTERVAL_MS 86400000
+#define LONGEST_INTERVAL_NS (86400 * NS_PER_S)
 
 #define AT(member) offsetof(struct topdown_arguments, member)
 
@@ -47,7 +48,8 @@ static const struct option_spec method_options[] = {
 };
 
 static const struct option_spec split_options[] = {
-	{ "interval", 'I', "MS", option_positive, AT(interval_ms), "for every MS milliseconds" },
+	{ "interval", 'I', "MS", option_milliseconds, AT(interval_ns),
+	  "for every MS milliseconds" },
 	{ "no-aggr", 'A', NULL, option_flag, AT(per_cpu), "for each CPU" },
 	{ "per-core", 0, NULL, option_flag, AT(per_core), "for each core" },
 	{ "per-socket", 0, NULL, option_flag, AT(per_socket), "for each socket" },
@@ -96,7 +98,7 @@ static const char *find_conflict(const struct topdown_arguments *a, bool has_com
 	bool tasks = run_names_tasks(spec);
 	bool reruns = a->no_multiplex || a->drilldown || a->locate;
 	bool live = has_command || tasks || run_names_cpus(spec) || spec->duration_ns || a->cores ||
-		    a->split || a->interval_ms || reruns || a->user || a->kernel ||
+		    a->split || a->interval_ns || reruns || a->user || a->kernel ||
 		    a->print_command;
 
 	if (a->input && live)
@@ -112,9 +114,11 @@ static const char *find_conflict(const struct topdown_arguments *a, bool has_com
 		return "-x needs a separator, and cannot be combined with --format";
 	if (a->render.separator && a->locate)
 		return "-x has no columns for what --locate finds; use --format json";
-	if (a->interval_ms > LONGEST_INTERVAL_MS)
+	if (a->interval_ns && a->interval_ns < NS_PER_MS)
+		return "the shortest interval is 1 ms";
+	if (a->interval_ns > LONGEST_INTERVAL_NS)
 		return "-I may be a day at most";
-	if (reruns && (a->interval_ms || a->per_thread || a->print_command))
+	if (reruns && (a->interval_ns || a->per_thread || a->print_command))
 		return "--no-multiplex, --drilldown and --locate make several runs, so they cannot "
 		       "be combined with -I, --per-thread or --print-perf-command";
 	if ((a->drilldown || a->locate) && a->split)

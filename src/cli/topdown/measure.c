@@ -130,7 +130,7 @@ static int count_to_end(struct study *study, struct counting *counting, const st
 			struct tacho_error *err)
 {
 	struct target *target = study->target;
-	uint64_t interval = study->arguments->interval_ms * NS_PER_MS, timeout = 0;
+	uint64_t interval = study->arguments->interval_ns, timeout = 0;
 	struct progress progress = interval ? (struct progress){ 0 } : progress_open();
 	struct alarm alarm = { interval, interval };
 	int status = target_start(target, err);
@@ -155,7 +155,7 @@ static int count_to_end(struct study *study, struct counting *counting, const st
 static int count_once(struct study *study, const struct plan *plan, struct tacho_error *err)
 {
 	struct counting_options options = { study->arguments->split,
-					    study->arguments->interval_ms != 0 };
+					    study->arguments->interval_ns != 0 };
 	auto_free char *events = plan_text(plan, study->arguments->levels);
 	auto_event_list struct event_list list = { 0 };
 	auto_counting struct counting *counting = NULL;

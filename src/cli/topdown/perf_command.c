@@ -46,8 +46,8 @@ static void print_target(const struct topdown_arguments *arguments)
 	print_option("-G", spec->cgroup);
 	if (splits[arguments->split])
 		print_word(splits[arguments->split]);
-	if (arguments->interval_ms)
-		printf(" -I %" PRIu64, arguments->interval_ms);
+	if (arguments->interval_ns)
+		printf(" -I %" PRIu64, arguments->interval_ns / NS_PER_MS);
 	if (spec->command && spec->duration_ns)
 		printf(" --timeout %" PRIu64, spec->duration_ns / NS_PER_MS);
 	if (spec->command)
