@@ -5,6 +5,7 @@ import os
 import resource
 import shutil
 import struct
+import tarfile
 
 import pytest
 
@@ -232,3 +233,87 @@ def test_a_huge_table(capped, workdir):
     assert "more than 4,194,304 rows" in capped(*listing, status=None)
     os.truncate(root / "SKX/events/core.json", HUGE)
     assert "larger than 64 MiB" in capped(*listing, status=None)
+
+
+@pytest.mark.parametrize("line, said", [
+    ("stat -I 0.5 true", "1 ms"),
+    ("topdown -I 86401s true", "a day at most"),
+    ("topdown -I 0.5 true", "1 ms"),
+    ("diagnose -r 101 true", "100 at most"),
+    ("record -m 2G true", "1G at most"),
+    ("mem sharing --line-size 512 true", "128 or 256"),
+    ("serve -I 49", "50 ms"),
+    ("serve -I 1s --history 3601s", "3600 intervals"),
+])
+def test_an_option(capped, line, said):
+    assert said in capped(*line.split(), status=2)
+
+
+@pytest.mark.parametrize("count, status, said", [(131_072, 0, "1 sample"),
+                                                 (131_073, 125, "more than 131,072 mappings")])
+def test_the_mappings_of_a_process(capped, workdir, count, status, said):
+    made = perf_data.Recording()
+    made.event("cycles")
+    for number in range(count, 0, -1):
+        made.map(7, "/app", number << 16, size=0x1000)
+    made.sample(7, 1 << 16)
+    (workdir / "perf.data").write_bytes(made.file())
+    assert said in capped("report", status=status)
+
+
+def test_the_events_of_a_pprof_profile(capped, workdir):
+    made = perf_data.Recording()
+    for number in range(65):
+        made.sample(7, 0x1000, event=made.event(f"e{number}", config=number))
+    (workdir / "perf.data").write_bytes(made.file())
+    assert "at most 64 events" in capped("report", "--format", "pprof", "-o", "p", status=125)
+
+
+def test_a_stored_stack(capped, tacho, workdir):
+    toy(workdir, {"main": 1})
+    result = tacho.json("report", "--symfs", ".")
+    result["call_trees"][0]["stacks"] = " ".join(70_000 * "0") + " 1 1"
+    (workdir / "r.json").write_text(json.dumps(result))
+    assert "65536 frames" in capped("report", "-i", "r.json", "--format", "folded", status=125)
+
+
+def node(name, formula):
+    return {"MetricName": name, "MetricExpr": formula, "MetricGroup": "TopdownL1"}
+
+
+@pytest.mark.parametrize("records, said", [
+    (lambda: [node("tma_top", "(" * 100_000 + "1" + ")" * 100_000)], "more than 100 "),
+    (lambda: [node("tma_top", "+".join(100_000 * ["cycles"]))], "more than 50000 terms"),
+    (lambda: [node("tma_top", "m0"), *({"MetricName": f"m{n}", "MetricExpr": f"m{n + 1} + m{n + 1}"}
+                                       for n in range(1000))], "more than 24 deep"),
+], ids=["nesting", "terms", "references"])
+def test_the_formulas_of_a_table(capped, workdir, records, said):
+    root = linux_tree(workdir / "linux", records())
+    (workdir / "s.csv").write_text("1,,cycles,1,100.00,,\n")
+    assert said in capped("stat", "-i", "s.csv", "-M", "tma_top", "--cpu-id", ZEN4, "--tables",
+                          root, status=None)
+
+
+def test_the_nodes_of_a_tree(capped, workdir):
+    root = linux_tree(workdir / "linux", [node(f"tma_n{n}", "cycles") for n in range(50_000)])
+    assert "more than 2000 nodes" in capped(
+        "topdown", "--print-perf-command", "--cpu-id", ZEN4, "--tables", root, status=None)
+
+
+def test_an_offcore_matrix(capped, workdir):
+    root = intel_tree(workdir / "perfmon")
+    with (root / "mapfile.csv").open("a") as mapfile:
+        mapfile.write("GenuineIntel-6-55-[01234],V9,/SKX/events/matrix.json,offcore\n")
+    row = {"MATRIX_REQUEST": "A", "MATRIX_RESPONSE": "B", "MATRIX_VALUE": "0x1"}
+    (root / "SKX/events/matrix.json").write_text(json.dumps({"Events": 10_000 * [row]}))
+    assert "more than 256 requests" in capped(
+        "list", "OFFCORE_RESPONSE.A.B", "--cpu-id", SKYLAKE, "--tables", root, status=None)
+
+
+def test_a_pack_of_too_many_tables(capped, built, workdir):
+    built("tacho-tables")
+    with tarfile.open(workdir / "tables.tar.gz", "w:gz") as pack:
+        pack.add(linux_tree(workdir / "linux"), "linux")
+        for number in range(10_001):
+            pack.addfile(tarfile.TarInfo(f"linux/arch/x86/zen4/{number}.json"))
+    assert "more than 10000 tables" in capped("tables", "install", "tables.tar.gz", status=125)

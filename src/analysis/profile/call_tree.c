@@ -143,15 +143,16 @@ static int read_numbers(const char **text, struct numbers *numbers)
 	return *at == ',' || !*at ? 0 : -EBADMSG;
 }
 
-/* Gives the node of the stack that follows the one at @node, -ENOMEM or -EBADMSG. */
+/* Gives the node of the stack that follows the one at @node, or a negative errno. */
 static int64_t add_stack(struct call_tree *loaded, int64_t node, const struct numbers *numbers)
 {
 	struct tree *tree = &loaded->tree;
 	uint64_t kept = numbers->at[0];
 
-	if (numbers->len < 4 || kept > (node ? tree->nodes.at[node].depth : 0) ||
-	    kept + numbers->len > CALL_TREE_DEPTH_LIMIT)
+	if (numbers->len < 4 || kept > (node ? tree->nodes.at[node].depth : 0))
 		return -EBADMSG;
+	if (kept + numbers->len - 3 > CALL_TREE_DEPTH_LIMIT)
+		return -E2BIG;
 	while (node && tree->nodes.at[node].depth > kept)
 		node = tree->nodes.at[node].parent;
 	for (size_t i = 1; i < numbers->len - 2; i++) {
@@ -189,6 +190,9 @@ int call_tree_load(struct call_tree *tree, const struct row *row, struct tacho_e
 		if (node == -EBADMSG)
 			return error_set(err, EBADMSG, "a call tree is damaged at character %zu",
 					 offset);
+		if (node == -E2BIG)
+			return error_set(err, E2BIG, "a stack has more than %d frames",
+					 CALL_TREE_DEPTH_LIMIT);
 	}
 	return node < 0 || tree_finish(&tree->tree) < 0 ? error_no_memory(err) : 0;
 }
