@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import host, process, window
+from support import host, process, terminal, window
 
 
 @pytest.fixture
@@ -52,9 +52,19 @@ def test_a_commands_output_waits_for_the_screen_and_q_ends_it(tacho, burn):
         assert screen.finish().startswith("ready\n")
 
 
+def test_holding_a_daemons_output_holds_no_pipe_of_the_callers(tacho, perf_events):
+    """The daemon keeps only the terminal, so the pipe ends when tacho does."""
+    daemon = "sleep 600 2>/dev/null 3>&- & exit"
+    script = '{ "$0" top sh -c "$1" 2>&1 3>&1 >&4 | timeout 10 cat; echo "cat gave $?"; } 4>&1'
+    with terminal.start("sh", "-c", script, tacho.path, daemon, cwd=tacho.cwd) as screen:
+        screen.expect("cat gave")
+        screen.expect("\n", screen.output.index("cat gave"))
+        assert "cat gave 0" in screen.output
+
+
 def test_the_picture_outlasts_the_command_only_for_a_reader(tacho, burn, workdir):
-    with tacho.terminal("top", "sh", "-c", "read -r nothing; exit 4") as terminal:
-        terminal.finish(4)
+    with tacho.terminal("top", "sh", "-c", "read -r nothing; exit 4") as screen:
+        screen.finish(4)
     os.mkfifo(workdir / "go")
     with window.start(tacho, "top", "sh", "-c", f"{burn} 30; cat go") as screen:
         screen.expect("Functions")
@@ -67,10 +77,10 @@ def test_the_picture_outlasts_the_command_only_for_a_reader(tacho, burn, workdir
 
 
 def test_ctrl_c_gives_the_terminal_back(tacho, burn):
-    with tacho.terminal("top", "-p", os.getpid()) as terminal:
-        terminal.expect("Functions")
-        terminal.send("\x03")
-        assert "interrupted" in terminal.finish().rpartition("\x1b[?1049l")[2]
+    with tacho.terminal("top", "-p", os.getpid()) as screen:
+        screen.expect("Functions")
+        screen.send("\x03")
+        assert "interrupted" in screen.finish().rpartition("\x1b[?1049l")[2]
 
 
 def test_without_privileges_it_watches_the_users_own_processes(nobody, unprivileged_perf_events,
@@ -89,6 +99,6 @@ def test_without_privileges_it_watches_the_users_own_processes(nobody, unprivile
 def test_mistakes_are_reported_before_the_screen_is_taken(tacho, perf_events):
     for args, status, message in [(["no-such-program"], 127, "no-such-program"),
                                   (["-e", "cpu-clok", "true"], 2, "cpu-clock")]:
-        with tacho.terminal("top", *args) as terminal:
-            output = terminal.finish(status)
+        with tacho.terminal("top", *args) as screen:
+            output = screen.finish(status)
         assert message in output and "\x1b[?1049h" not in output

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "host/files.h"
 #include "target/companion.h"
 
 /* More than any terminal can scroll back to. Past it, the older half goes. */
@@ -77,6 +78,19 @@ _Noreturn static void hold(int pipe, int control)
 	_exit(EXIT_SUCCESS);
 }
 
+/* It may outlive tacho by long, and must keep no caller's pipe, lock or mount busy meanwhile. */
+static void let_go_of_all_but(int pipe, int control)
+{
+	auto_vec struct ids open = { 0 };
+
+	host_list_ids(&open, HOST_TASKS, "self/fd");
+	vec_for_each(fd, &open)
+		if (*fd != STDOUT_FILENO && *fd != pipe && *fd != control)
+			close(*fd);
+	if (chdir("/") < 0)
+		return;
+}
+
 /* Gives the descriptor for the command to write to, or a negative errno. */
 static int start_holder(struct held_output *held)
 {
@@ -100,6 +114,7 @@ static int start_holder(struct held_output *held)
 	if (holder == 0) {
 		close(to_holder);
 		close(ours);
+		let_go_of_all_but(from_command, theirs);
 		hold(from_command, theirs);
 	}
 	held->holder = holder;
