@@ -1,6 +1,7 @@
 """What perf's users type on first use."""
 
 import re
+import signal
 import time
 
 import pytest
@@ -69,6 +70,12 @@ def test_a_hook_has_no_signal_blocked_and_its_failure_ends_the_runs(tacho, workd
     assert (workdir / "log").read_text() == "\n"
     assert "status 7" in tacho("stat", "--pre", "exit 7", "touch", "ran", status=125).stderr
     assert not (workdir / "ran").exists()
+
+
+def test_a_hook_is_waited_for_where_sigchld_is_ignored(tacho):
+    run = tacho("stat", "--pre", "exit 7", "true", status=125,
+                preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert "status 7" in run.stderr
 
 
 def test_the_summary_is_the_sum_of_the_intervals(tacho, perf_events):

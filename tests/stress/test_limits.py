@@ -30,6 +30,12 @@ def test_the_command_gets_the_limits_descriptors_and_signals_that_tacho_got(orde
             process.run(*PROBE, **options).stdout)
 
 
+def test_the_hooks_get_the_limit_that_tacho_got(tacho):
+    done = tacho("stat", "-r2", "--pre", "ulimit -n", "--post", "ulimit -n", "true",
+                 preexec_fn=limit(resource.RLIMIT_NOFILE, 100, 256))
+    assert done.stdout.split() == ["100"] * 4
+
+
 @pytest.mark.parametrize("way", [way._replace(attached=True) for way in ways(6)], ids=str)
 def test_too_few_descriptors_are_named_and_the_advice_works(ordeal, way):
     with process.start(ordeal.program, "threads", 100, **ordeal.options(way)) as workload:

@@ -1,4 +1,5 @@
 /* --pre and --post. */
+#include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
@@ -23,16 +24,32 @@ static int spawn_shell(const char *command, pid_t *pid)
 	return code;
 }
 
-int stat_run_hook(const char *option, const char *command, struct tacho_error *err)
+/* 0 or an errno. While SIGCHLD is ignored, the kernel would discard the @status. */
+static int run_shell(const char *command, const struct rlimit *descriptors, int *status)
 {
-	int code, status;
+	struct sigaction child_action;
+	struct rlimit raised;
 	pid_t pid;
 
-	if (!command)
-		return 0;
-	code = spawn_shell(command, &pid);
-	if (code != 0 || waitpid(pid, &status, 0) < 0)
-		return error_system(err, code ?: errno, "cannot run the command of %s", option);
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP },
+		  &child_action);
+	getrlimit(RLIMIT_NOFILE, &raised);
+	setrlimit(RLIMIT_NOFILE, descriptors);
+
+	int code = spawn_shell(command, &pid) ?: waitpid(pid, status, 0) < 0 ? errno : 0;
+
+	setrlimit(RLIMIT_NOFILE, &raised);
+	sigaction(SIGCHLD, &child_action, NULL);
+	return code;
+}
+
+int stat_run_hook(const char *option, const char *command, const struct rlimit *descriptors,
+		  struct tacho_error *err)
+{
+	int status = 0, code = command ? run_shell(command, descriptors, &status) : 0;
+
+	if (code != 0)
+		return error_system(err, code, "cannot run the command of %s", option);
 	if (WIFSIGNALED(status))
 		return error_set(err, ECANCELED, "signal %d ended the command of %s",
 				 WTERMSIG(status), option);

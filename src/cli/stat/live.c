@@ -171,6 +171,7 @@ int stat_live(const struct stat_arguments *arguments, const struct event_list *l
 	auto_call(end_session) struct session session = { arguments, list,
 							  .result = result_new("stat") };
 	int exit_status = EXIT_SUCCESS;
+	struct rlimit descriptors;
 	struct tacho_error err;
 	bool last = false;
 
@@ -178,8 +179,9 @@ int stat_live(const struct stat_arguments *arguments, const struct event_list *l
 		error_describe(&err, ENOMEM, "out of memory");
 		return fail(&err);
 	}
+	getrlimit(RLIMIT_NOFILE, &descriptors);
 	for (uint64_t run = 1; !last; run++) {
-		if (stat_run_hook("--pre", arguments->before, &err) < 0)
+		if (stat_run_hook("--pre", arguments->before, &descriptors, &err) < 0)
 			return fail(&err);
 		if (start_run(&session, &err) < 0)
 			return run_fail(session.target, &err);
@@ -192,7 +194,7 @@ int stat_live(const struct stat_arguments *arguments, const struct event_list *l
 		/* A failure in any run must not be lost. */
 		exit_status = run_finish(session.target) ?: exit_status;
 		counting_free(take_pointer(session.counting));
-		if (stat_run_hook("--post", arguments->after, &err) < 0)
+		if (stat_run_hook("--post", arguments->after, &descriptors, &err) < 0)
 			return fail(&err);
 	}
 	return exit_status;

@@ -73,8 +73,12 @@ int stat_inside_open(struct stat_inside *inside, const struct stat_arguments *ar
 int stat_inside_report(struct stat_inside *inside, struct result *result, struct tacho_error *err);
 void stat_inside_close(struct stat_inside *inside);
 
-/* hook.c: runs the shell's @command, if there is one, to its end. @option names it in @err. */
-int stat_run_hook(const char *option, const char *command, struct tacho_error *err);
+/*
+ * hook.c: runs the shell's @command, if there is one, to its end, with the limit on @descriptors
+ * that tacho was given. @option names it in @err.
+ */
+int stat_run_hook(const char *option, const char *command, const struct rlimit *descriptors,
+		  struct tacho_error *err);
 
 /* live.c and input.c. Each gives the exit status. */
 int stat_live(const struct stat_arguments *arguments, const struct event_list *list);
