@@ -38,7 +38,9 @@ struct janitor janitor_hire(void (*chore)(void *context), void *context)
 	sigaddset(&death, COMPANION_SIGNAL);
 	while (getppid() == tacho)
 		sigwaitinfo(&death, NULL);
-	chore(context);
+	/* After `unshare --pid` it has no parent to see, and must not take that for a death. */
+	if (getppid())
+		chore(context);
 	_exit(EXIT_SUCCESS);
 }
 
