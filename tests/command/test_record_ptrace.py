@@ -122,6 +122,11 @@ def test_an_ignored_signal_ends_no_call_of_a_traced_command(denied, program):
     assert result.stdout == "unharmed\n"
 
 
+def test_a_timer_does_not_keep_a_long_read_from_ending(denied, program):
+    result = denied("stat", "--per-thread", program("cut_calls.c", "-fexceptions"), "timer")
+    assert result.stdout == "unharmed\n"
+
+
 def test_a_transfer_outlives_a_killed_recorder(denied, program):
     with denied.start("record", "-F", 4000, program("transfers.c"), 60000) as recorder:
         pid = command_of(recorder, "transfers")

@@ -1,16 +1,19 @@
 /*
- * usage: cut_calls coroutine | cancel | child
+ * usage: cut_calls coroutine | cancel | child | timer
  *
  * Makes calls that a tracer's stop cuts short, where resuming them carelessly does harm. It prints
  * "unharmed" if none was done.
  */
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -121,10 +124,31 @@ static int run_child(void)
 	return write(ends[1], block, SIZE) == SIZE;
 }
 
+static volatile sig_atomic_t ticks;
+
+static void tick(int number)
+{
+	if (++ticks == 5000)
+		_exit(1);
+}
+
+/* A timer rings many times in the while that the whole read would take. */
+static int run_timer(void)
+{
+	static char large[64 << 20];
+	int source = open("/dev/urandom", O_RDONLY);
+
+	signal(SIGALRM, tick);
+	setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 2000 }, { 0, 2000 } }, NULL);
+	return read(source, large, sizeof(large)) > 0 &&
+	       syscall(SYS_getrandom, large, sizeof(large), 0) > 0;
+}
+
 int main(int argc, char **argv)
 {
 	int unharmed = strcmp(argv[1], "coroutine") == 0 ? run_coroutine() :
 		       strcmp(argv[1], "cancel") == 0	 ? run_cancel() :
+		       strcmp(argv[1], "timer") == 0	 ? run_timer() :
 							   run_child();
 
 	puts(unharmed ? "unharmed" : "harmed");

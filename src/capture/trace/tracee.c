@@ -21,14 +21,19 @@ bool tracee_can_be_awaited(void)
 	       errno == ECHILD;
 }
 
-/* A wait that is repeated starts its time anew, so a stream of signals would never let it end. */
-static bool has_time_limit(const struct stop *stop)
+/*
+ * A wait that is repeated starts its time anew, and a read its bytes. A stream of signals would
+ * never let either end.
+ */
+static bool would_start_anew(const struct stop *stop)
 {
 	bool is_epoll = stop->call == SYS_epoll_pwait;
 
 #ifdef SYS_epoll_wait
 	is_epoll |= stop->call == SYS_epoll_wait;
 #endif
+	if (stop->result > 0)
+		return stop->call == SYS_read || stop->call == SYS_getrandom;
 	return stop->result == -EINTR && (!is_epoll || (int)stop->arguments[3] >= 0);
 }
 
@@ -38,7 +43,7 @@ static void hide_signal(pid_t tid, int signal, struct room_memory *memory)
 	struct stop stop;
 
 	if (stop_read((struct task_id){ task_process_of(tid), tid }, signal, &stop) &&
-	    !has_time_limit(&stop))
+	    !would_start_anew(&stop))
 		undo_stop(&stop, memory);
 }
 
