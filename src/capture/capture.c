@@ -158,6 +158,7 @@ void capture_free(struct capture *capture)
 	encoder_free(&capture->trimmed);
 	order_free(&capture->order);
 	map_free(&capture->survivors.processes);
+	spent_free(&capture->quality.spent);
 	vec_free(&capture->polls);
 	free(capture);
 }
@@ -245,7 +246,7 @@ int capture_drain(struct capture *capture, const struct record_sink *sink, struc
 	sampler_step_aside(&capture->sampler);
 	set_alarm(capture, pause_ns);
 	capture->refiner.sink = *sink;
-	quality_look(&capture->quality, &capture->sampler, false);
+	quality_look(&capture->quality, false);
 
 	int status = drain_sources(capture, err);
 
@@ -260,7 +261,7 @@ static struct sampler_counts stop_sources(struct capture *capture)
 	sampler_enable(&capture->sampler, false);
 	capture->aux.stopped = true;
 	follower_stop(&capture->follower);
-	quality_look(&capture->quality, &capture->sampler, true);
+	quality_look(&capture->quality, true);
 	if (!capture->tracer)
 		return sampler_read(&capture->sampler);
 	capture->quality.traced = tracer_stop(capture->tracer);

@@ -75,7 +75,7 @@ static void print_ids(FILE *out, const char *one, const char *several, const str
 
 static void print_target(FILE *out, const struct target *target)
 {
-	const struct target_spec *spec = target_spec(target);
+	const struct target_spec *spec = target_named(target);
 
 	if (target_kind(target) == TARGET_COMMAND)
 		print_command(out, spec->command);

@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 
-/*
- * Adds to @pids their descendants, and sorts it. It leaves out tacho itself, and those that this
- * user may not signal, as behind sudo. 0 or -ENOMEM.
- */
-int descendants_add(struct ids *pids);
+/* Fills the empty @found with the descendants of @pids, but for tacho and its own. 0 or -ENOMEM. */
+int descendants_list(const struct ids *pids, struct ids *found);
+
+/* Fills the empty @family with @pids, and those descendants that tacho may measure. Sorted. */
+int descendants_join(const struct ids *pids, struct ids *family);

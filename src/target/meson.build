@@ -4,5 +4,6 @@ command_sources += files(
   'launch.c',
   'signals.c',
   'sites.c',
+  'spent.c',
   'target.c',
 )

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "host/cgroup.h"
 #include "host/kernel.h"
+#include "target/descendants.h"
 #include "target/launch.h"
 #include "target/sites.h"
 
@@ -14,6 +15,7 @@
 
 struct target {
 	const struct target_spec *spec;
+	struct target_spec family; /* a copy with pids of its own, if it takes in descendants */
 	struct target_outcome outcome;
 	struct signals signals;
 	struct launch launch;
@@ -39,6 +41,11 @@ enum target_kind target_kind(const struct target *target)
 
 const struct target_spec *target_spec(const struct target *target)
 {
+	return target->family.pids.len ? &target->family : target->spec;
+}
+
+const struct target_spec *target_named(const struct target *target)
+{
 	return target->spec;
 }
 
@@ -52,6 +59,21 @@ pid_t target_command_pid(const struct target *target)
 	return target->launch.pid;
 }
 
+static int find_family(struct target *target, struct tacho_error *err)
+{
+	auto_vec struct ids pids = { 0 };
+
+	if (!target->spec->with_descendants)
+		return 0;
+	if (descendants_join(&target->spec->pids, &pids) < 0)
+		return error_no_memory(err);
+	vec_free(&target->family.pids);
+	target->family = *target->spec;
+	target->family.pids = pids;
+	pids = (struct ids){ 0 };
+	return 0;
+}
+
 /* Events take many descriptors, but the command keeps the limit that tacho was given. */
 static int prepare_run(struct target *target, struct tacho_error *err)
 {
@@ -63,7 +85,7 @@ static int prepare_run(struct target *target, struct tacho_error *err)
 		status = launch_prepare(&target->launch, command, &target->signals, err);
 	if (status == 0)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ most, most });
-	return status;
+	return status ?: find_family(target, err);
 }
 
 int target_open(const struct target_spec *spec, struct target **opened, struct tacho_error *err)
@@ -89,6 +111,7 @@ int target_open(const struct target_spec *spec, struct target **opened, struct t
 	getrlimit(RLIMIT_NOFILE, &target->given_descriptors);
 	status = prepare_run(target, err);
 	if (status < 0) {
+		launch_close(&target->launch);
 		signals_release(&target->signals);
 		return status;
 	}
@@ -114,6 +137,7 @@ void target_free(struct target *target)
 	setrlimit(RLIMIT_NOFILE, &target->given_descriptors);
 	if (target->cgroup_fd >= 0)
 		close(target->cgroup_fd);
+	vec_free(&target->family.pids);
 	vec_free(&target->polled);
 	free(target);
 }
@@ -126,7 +150,7 @@ static int list_sites(const struct target *target, struct sites *sites, struct t
 	case TARGET_CPUS:
 		return sites_of_cpus(target->spec, target->cgroup_fd, sites, err);
 	case TARGET_TASKS:
-		return sites_of_tasks(target->spec, sites, err);
+		return sites_of_tasks(target_spec(target), sites, err);
 	default:
 		return vec_push(sites, command) < 0 ? error_no_memory(err) : 0;
 	}

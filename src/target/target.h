@@ -23,7 +23,8 @@ struct target_spec {
 	bool all_cpus;
 	struct ids cpus;
 	const char *cgroup;
-	uint64_t duration_ns; /* 0: until the target ends or tacho is interrupted */
+	uint64_t duration_ns;  /* 0: until the target ends or tacho is interrupted */
+	bool with_descendants; /* those that @pids have at a run's start; they do not prolong it */
 };
 
 enum target_kind {
@@ -73,8 +74,11 @@ DEFINE_RELEASE(struct target, target_free)
 #define auto_target auto_release(target_free)
 
 enum target_kind target_kind(const struct target *target);
-const struct target_spec *target_spec(const struct target *target);
 const struct target_outcome *target_outcome(const struct target *target);
+
+/* What this run measures, and what was named: the first may have descendants among its pids. */
+const struct target_spec *target_spec(const struct target *target);
+const struct target_spec *target_named(const struct target *target);
 
 /* The launched command's process id, or 0. */
 pid_t target_command_pid(const struct target *target);

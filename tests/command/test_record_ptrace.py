@@ -81,6 +81,11 @@ def test_it_attaches(denied, perf, program):
     check_burns(samples(perf))
 
 
+def test_children_that_are_left_out_add_no_cpu_time(denied, program):
+    result = record(denied, "--no-inherit", "sh", "-c", f"{program('burn.c')} 300; :")
+    assert (result["sampling"].get("cpu_seconds") or 0) < 0.15
+
+
 def test_it_leaves_itself_out_of_its_own_shell(program, nobody):
     if Path("/proc/sys/kernel/yama").exists():
         pytest.skip("Yama may forbid attaching")

@@ -156,8 +156,8 @@ int counting_open(struct target *target, const struct event_list *list,
 		if (counted->event.kernel_denied && !counting->kernel_denial.code)
 			access_explain_perf(EACCES, ACCESS_KERNEL, 0, &counting->kernel_denial);
 	counting_enable(counting, !options->paused);
-	if (options->split == SPLIT_THREAD)
-		threads_follow_time(counting);
+	if (options->split == SPLIT_THREAD && target_kind(target) == TARGET_TASKS)
+		spent_start(&counting->spent, target);
 	counting->started = true;
 	if (options->split == SPLIT_THREAD && target_kind(target) == TARGET_COMMAND &&
 	    !options->no_inherit && counting->sites.len)
@@ -172,6 +172,7 @@ void counting_free(struct counting *counting)
 	close_sites(counting);
 	pthread_mutex_destroy(&counting->lock);
 	usage_free(&counting->usage);
+	spent_free(&counting->spent);
 	vec_for_each(cgroup, &counting->cgroups)
 		if (cgroup->fd >= 0)
 			close(cgroup->fd);

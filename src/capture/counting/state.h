@@ -7,6 +7,7 @@
 #include "capture/counting/usage.h"
 #include "count/group.h"
 #include "host/task.h"
+#include "target/spent.h"
 
 /* One event at one site. */
 struct slot {
@@ -76,8 +77,8 @@ struct counting {
 	uint64_t reported_active_ns;
 	uint64_t follow_ns; /* when to look next */
 	size_t late_threads, missed_threads, changed_cpus;
-	size_t traced_execs;		 /* of programs that would have gained privileges */
-	uint64_t first_used_ns, used_ns; /* by the processes of -p and their children */
+	size_t traced_execs; /* of programs that would have gained privileges */
+	struct spent spent;  /* by running tasks that are counted apart */
 };
 
 static inline void counting_unlock(struct counting **counting)
@@ -110,7 +111,6 @@ void cpus_follow(struct counting *counting, bool ask_witnesses);
 
 /* threads.c: the same for threads that are counted apart. */
 void threads_follow(struct counting *counting);
-void threads_follow_time(struct counting *counting);
 void threads_name(struct site *site);
 
 /* Notes the threads and children that were seen late, or never. */

@@ -66,29 +66,12 @@ static void keep_or_close(struct counting *counting, struct site *site, struct m
 	}
 }
 
-void threads_follow_time(struct counting *counting)
-{
-	uint64_t used_ns = 0;
-
-	vec_for_each(pid, &target_spec(counting->target)->pids) {
-		struct task_stat stat;
-
-		if (task_read_stat((struct task_id){ *pid }, &stat) < 0)
-			return;
-		used_ns += stat.user_ns + stat.kernel_ns + stat.children_user_ns +
-			   stat.children_kernel_ns;
-	}
-	counting->used_ns = used_ns;
-	if (!counting->started)
-		counting->first_used_ns = used_ns;
-}
-
 void threads_follow(struct counting *counting)
 {
 	auto_call(map_free) struct map unseen = { 0 };
 	size_t missed = 0;
 
-	threads_follow_time(counting);
+	spent_look(&counting->spent);
 	list_threads(counting, &unseen);
 	vec_for_each(site, &counting->sites)
 		if (!(*site)->closed && !(*site)->shared)
@@ -109,7 +92,8 @@ void threads_follow(struct counting *counting)
 /* The CPU time of the processes that no thread's events saw; 0 if that is little, or not known. */
 static uint64_t unseen_ns(const struct counting *counting)
 {
-	uint64_t used_ns = counting->used_ns - counting->first_used_ns, seen_ns = 0;
+	uint64_t used_ns = counting->spent.time.user_ns + counting->spent.time.kernel_ns,
+		 seen_ns = 0;
 
 	if (counting->options.intervals || counting->options.paused || counting->options.no_inherit)
 		return 0;

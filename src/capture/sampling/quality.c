@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/figure.h"
 #include "host/access.h"
-#include "host/task.h"
 
 #define LOOK_INTERVAL_NS (100 * NS_PER_MS)
 
@@ -14,54 +13,31 @@
 #define TELLING_KERNEL_PERCENT 1
 #define GOOD_COVERAGE_PERCENT 80
 
-static bool add_time(struct cpu_time *sum, struct task_id id)
-{
-	struct task_stat stat;
-
-	if (task_read_stat(id, &stat) < 0)
-		return false;
-	sum->user_ns += stat.user_ns + (id.tid ? 0 : stat.children_user_ns);
-	sum->kernel_ns += stat.kernel_ns + (id.tid ? 0 : stat.children_kernel_ns);
-	return true;
-}
-
 static bool kernel_denied(const struct sampler *sampler)
 {
 	return sampler->events.at[0].used.kernel_denied;
 }
 
-void quality_look(struct capture_quality *quality, const struct sampler *sampler, bool last)
+void quality_look(struct capture_quality *quality, bool last)
 {
-	const struct target_spec *spec = target_spec(sampler->target);
-	struct cpu_time sum = { 0 };
-	bool whole = true;
-
-	if ((!kernel_denied(sampler) && !sampler->traces) ||
-	    (!last && clock_now_ns() < quality->next_look_ns))
+	if (!last && clock_now_ns() < quality->next_look_ns)
 		return;
 	quality->next_look_ns = clock_now_ns() + LOOK_INTERVAL_NS;
-	if (target_kind(sampler->target) == TARGET_COMMAND)
-		whole = add_time(&sum, (struct task_id){ target_command_pid(sampler->target) });
-	vec_for_each(pid, &spec->pids)
-		whole &= add_time(&sum, (struct task_id){ *pid });
-	vec_for_each(tid, &spec->tids)
-		whole &= add_time(&sum, (struct task_id){ *tid, *tid });
-	if (whole)
-		quality->latest = sum;
+	spent_look(&quality->spent);
 }
 
 void quality_start(struct capture_quality *quality, const struct sampler *sampler)
 {
-	quality_look(quality, sampler, true);
-	quality->at_start = quality->latest;
+	if (kernel_denied(sampler) || sampler->traces)
+		spent_start(&quality->spent, sampler->target);
 }
 
 /* NAN if the target used too little time to tell. */
 static double kernel_percent(const struct capture_quality *quality, const struct target *target)
 {
 	const struct target_outcome *outcome = target_outcome(target);
-	double user = ns_to_seconds(quality->latest.user_ns - quality->at_start.user_ns);
-	double kernel = ns_to_seconds(quality->latest.kernel_ns - quality->at_start.kernel_ns);
+	double user = ns_to_seconds(quality->spent.time.user_ns);
+	double kernel = ns_to_seconds(quality->spent.time.kernel_ns);
 
 	if (target_kind(target) == TARGET_COMMAND && outcome->command_ended) {
 		user = timeval_to_seconds(outcome->usage.ru_utime);
@@ -102,16 +78,15 @@ static double cpu_seconds(const struct capture_quality *quality, const struct sa
 	const struct target_outcome *outcome = target_outcome(sampler->target);
 	enum target_kind kind = target_kind(sampler->target);
 	double seconds = ns_to_seconds(quality->running_ns);
-
+	const struct cpu_time *spent = &quality->spent.time;
 	/* ptrace does not see threads and processes that live for less than a few looks. */
-	if (sampler->traces && kind == TARGET_COMMAND && outcome->command_ended)
+	bool misses = sampler->traces && sampler->events.at[0].asked.attr.inherit;
+
+	if (misses && kind == TARGET_COMMAND && outcome->command_ended)
 		seconds = max_of(seconds, timeval_to_seconds(outcome->usage.ru_utime) +
 						  timeval_to_seconds(outcome->usage.ru_stime));
-	else if (sampler->traces)
-		seconds = max_of(seconds,
-				 ns_to_seconds(quality->latest.user_ns + quality->latest.kernel_ns -
-					       quality->at_start.user_ns -
-					       quality->at_start.kernel_ns));
+	else if (misses)
+		seconds = max_of(seconds, ns_to_seconds(spent->user_ns + spent->kernel_ns));
 	return kind != TARGET_CPUS && seconds > 0 ? seconds : NAN;
 }
 

@@ -3,15 +3,10 @@
 
 #include "capture/sampling/sampler.h"
 #include "capture/trace/tracer.h"
-
-struct cpu_time {
-	uint64_t user_ns;
-	uint64_t kernel_ns;
-};
+#include "target/spent.h"
 
 struct capture_quality {
-	struct cpu_time at_start; /* of the target's tasks, from procfs */
-	struct cpu_time latest;
+	struct spent spent; /* where the events do not see all of it */
 	uint64_t next_look_ns;
 	uint64_t running_ns; /* of the target */
 	uint64_t samples;    /* of the first event */
@@ -23,7 +18,7 @@ struct capture_quality {
 void quality_start(struct capture_quality *quality, const struct sampler *sampler);
 
 /* Reads the tasks' times if that is due, or if @last: they cannot be read once they have gone. */
-void quality_look(struct capture_quality *quality, const struct sampler *sampler, bool last);
+void quality_look(struct capture_quality *quality, bool last);
 
 void quality_describe(const struct capture_quality *quality, const struct sampler *sampler,
 		      struct result *result);

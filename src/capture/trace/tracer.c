@@ -22,7 +22,8 @@ static bool may_attach(pid_t tid)
 	struct task_call call;
 	int status = task_read_call((struct task_id){ tid, tid }, &call);
 
-	return status == 0 || status == -EAGAIN;
+	/* One of several may have gone since they were listed. */
+	return status == 0 || status == -EAGAIN || task_has_ended((struct task_id){ tid, tid });
 }
 
 bool tracer_allowed(const struct target *target)

@@ -10,12 +10,10 @@
 #include "cli/run.h"
 #include "cli/topdown/arguments.h"
 #include "host/machine.h"
-#include "target/descendants.h"
 
 struct session {
 	const struct diagnose_arguments *arguments;
-	struct target_spec spec; /* while a run lasts, with the descendants of its processes */
-	struct ids family;
+	struct target_spec spec;
 	struct target *target;
 	struct VEC_OF(struct result *) results;
 	struct mean seconds;
@@ -28,20 +26,6 @@ static void session_free(struct session *session)
 	vec_for_each(result, &session->results)
 		result_free(*result);
 	vec_free(&session->results);
-	vec_free(&session->family);
-}
-
-/* A server's workers are older than the run, so they inherit no events. */
-static int include_descendants(struct session *session, struct tacho_error *err)
-{
-	session->family.len = 0;
-	vec_for_each(pid, &session->arguments->target.pids)
-		if (vec_push(&session->family, *pid) < 0)
-			return error_no_memory(err);
-	if (descendants_add(&session->family) < 0)
-		return error_no_memory(err);
-	session->spec.pids = session->family;
-	return 0;
 }
 
 static int observe(struct session *session, struct diagnosis *diagnosis, struct tacho_error *err)
@@ -68,19 +52,15 @@ static int observe(struct session *session, struct diagnosis *diagnosis, struct 
 static int conclude(struct session *session, struct diagnosis *diagnosis, struct tacho_error *err)
 {
 	auto_result struct result *result = result_new("diagnose");
-	struct ids family = session->spec.pids;
 
 	if (!result || vec_reserve(&session->results, session->results.len + 1) < 0)
 		return error_no_memory(err);
 	machine_describe(result);
-	session->spec.pids = session->arguments->target.pids;
 	run_describe(session->target, result);
-	session->spec.pids = family;
 
 	int status = diagnosis_finish(diagnosis, result, err);
 	const struct target_outcome *outcome = target_outcome(session->target);
 
-	session->spec.pids = session->arguments->target.pids;
 	/* A run that was cut short would spoil the mean of the others. */
 	if (status < 0 || (outcome->end == TARGET_INTERRUPTED && session->results.len))
 		return status;
@@ -97,9 +77,8 @@ static int run_once(struct session *session, struct tacho_error *err)
 		.with_code = arguments->save || output_keeps_all(&arguments->output),
 		.debuginfod = arguments->debuginfod,
 	};
-	int status = include_descendants(session, err);
+	int status = diagnosis_open(session->target, &options, &diagnosis, err);
 
-	status = status ?: diagnosis_open(session->target, &options, &diagnosis, err);
 	status = status ?: target_start(session->target, err);
 	status = status ?: observe(session, diagnosis, err);
 	return status ?: conclude(session, diagnosis, err);
@@ -184,8 +163,7 @@ static void follow_pipeline(struct session *session, struct result *result)
 	}
 	finish_run(session);
 	target_free(take_pointer(session->target));
-	if (include_descendants(session, &err) < 0 ||
-	    topdown_follow(&session->spec, &topdown, &err) < 0)
+	if (topdown_follow(&session->spec, &topdown, &err) < 0)
 		result_note(result, summary, err.message, err.remedy);
 	else
 		deeper_take_pipeline(result, topdown);
@@ -222,6 +200,8 @@ int diagnose_live(struct diagnose_report *report)
 	auto_call(session_free) struct session session = { arguments, arguments->target };
 	struct tacho_error err;
 
+	/* A server's workers are older than the run, so they inherit no events. */
+	session.spec.with_descendants = true;
 	if (target_open(&session.spec, &session.target, &err) < 0 ||
 	    diagnose_report_open(report, &err) < 0)
 		return run_abandon(session.target, &err);
