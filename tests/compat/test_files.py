@@ -100,6 +100,14 @@ def test_a_new_result_is_compared_with_an_old_one(tacho, workdir, path):
     assert "page-faults" in tacho("diff", path, "new.json").stdout
 
 
+@each("results/diagnose-lock.json")
+def test_an_old_diagnosis_is_a_baseline(tacho, built, path):
+    result = tacho.json("diagnose", "--baseline", path, "--", built("examples/hot-loop"))
+    assert result["baseline"]["before_verdict"] == "lock-bound"
+    assert {row["status"] for row in result["baseline"]["findings"]
+            if row["kind"] == "lock-bound"} == {"gone"}
+
+
 KINDS = {bool: "truth", int: "number", float: "number", str: "text", list: "list", dict: "object"}
 
 
