@@ -28,7 +28,8 @@ fn count(meter: &Arc<Meter>, side: usize) {
         if side == 0 {
             meter.reads.fetch_add(1, Relaxed);
         } else {
-            meter.writes.fetch_add(1, Relaxed);
+            // Not an addition: rustc 1.63 would merge the two, and give the result no line.
+            meter.writes.fetch_xor(1, Relaxed);
         }
     }
 }
