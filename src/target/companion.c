@@ -1,8 +1,10 @@
 #include "target/companion.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,8 +29,23 @@ pid_t companion_fork(const char *name)
 	return pid;
 }
 
+/* Until that namespace has an init, older kernels leave the link to it dangling. */
+static bool children_leave_namespace(void)
+{
+	const char *link = "/proc/self/ns/pid_for_children";
+	struct stat theirs, own;
+
+	if (stat(link, &theirs) < 0)
+		return lstat(link, &theirs) == 0;
+	return stat("/proc/self/ns/pid", &own) == 0 && own.st_ino != theirs.st_ino;
+}
+
 struct janitor janitor_hire(void (*chore)(void *context), void *context)
 {
+	/* After `unshare --pid` it could be the init, whose end ends every other child. */
+	if (children_leave_namespace())
+		return (struct janitor){ 0 };
+
 	pid_t tacho = getpid(), pid = companion_fork("tacho-janitor");
 	sigset_t death;
 
@@ -38,7 +55,7 @@ struct janitor janitor_hire(void (*chore)(void *context), void *context)
 	sigaddset(&death, COMPANION_SIGNAL);
 	while (getppid() == tacho)
 		sigwaitinfo(&death, NULL);
-	/* After `unshare --pid` it has no parent to see, and must not take that for a death. */
+	/* Without /proc it may be there all the same, where it has no parent to see. */
 	if (getppid())
 		chore(context);
 	_exit(EXIT_SUCCESS);

@@ -115,11 +115,15 @@ def test_a_kill_as_it_starts_loses_no_earlier_file(ordeal, command):
         earlier.unlink()
 
 
-def test_a_recording_stays_when_only_the_children_have_a_new_namespace(tacho, perf_events):
+@pytest.mark.parametrize("command", ["stat", "record", "diagnose"])
+def test_only_the_children_have_a_new_namespace(tacho, perf_events, command):
     if process.run("unshare", "--pid", "true", status=None).returncode:
         pytest.skip("this user may not make a namespace")
-    process.run("unshare", "--pid", tacho.path, "record", "sleep", 0.1, cwd=tacho.cwd)
-    assert (tacho.cwd / "perf.data").read_bytes().startswith(b"PERFILE2")
+    process.run("unshare", "--pid", tacho.path, command, "--", "sh", "-c", "sleep 0.1; touch ran",
+                cwd=tacho.cwd)
+    assert (tacho.cwd / "ran").exists()
+    if command == "record":
+        assert (tacho.cwd / "perf.data").read_bytes().startswith(b"PERFILE2")
 
 
 def test_a_kill_in_a_flush_leaves_a_whole_file(ordeal, tacho, perf):
