@@ -1,4 +1,4 @@
-"""Run by gdb: prints what a build's debug information says of its interface, as JSON."""
+"""Run by gdb: prints what a build's debug information says of its interface, as a line of JSON."""
 
 import json
 import re
@@ -30,6 +30,8 @@ def flags_of(command):
 
 def flags():
     """Of every command, and also those that the help hides."""
+    # In the file, gdb reads zeroes for the data whose addresses .tbss shares.
+    gdb.execute("start")
     listing = gdb.execute("info variables -n _command$", to_string=True)
     commands = map(gdb.parse_and_eval, re.findall(r"const struct command (\w+);", listing))
     print(json.dumps({command["name"].string(): flags_of(command) for command in commands}))

@@ -30,7 +30,8 @@ def stacks(script):
     for tid, period, event, frames in zip(*[iter(parts)] * 4):
         names = [symbol if file.startswith(WORK) else file.rpartition("/")[2]
                  for symbol, file in FRAME.findall(frames)]
-        total = totals[f"{event} {tid} {';'.join(reversed(names))}"]
+        # For a wait whose stack was not caught, perf prints no frame and tacho an unknown one.
+        total = totals[f"{event} {tid} {';'.join(reversed(names)) or '[unknown]'}"]
         total[0] += 1
         total[1] += int(period)
     return dict(sorted(totals.items()))
