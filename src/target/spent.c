@@ -22,7 +22,8 @@ static bool read_times(struct spender *task)
 		return false;
 	task->own = (struct cpu_time){ stat.user_ns, stat.kernel_ns };
 	if (!task->id.tid)
-		task->children = (struct cpu_time){ stat.children_user_ns, stat.children_kernel_ns };
+		task->children =
+			(struct cpu_time){ stat.children_user_ns, stat.children_kernel_ns };
 	return true;
 }
 

@@ -119,8 +119,9 @@ def test_a_kill_as_it_starts_loses_no_earlier_file(ordeal, command):
 def test_only_the_children_have_a_new_namespace(tacho, perf_events, command):
     if process.run("unshare", "--pid", "true", status=None).returncode:
         pytest.skip("this user may not make a namespace")
+    # The leak check at exit needs a process, and the namespace has ended by then.
     process.run("unshare", "--pid", tacho.path, command, "--", "sh", "-c", "sleep 0.1; touch ran",
-                cwd=tacho.cwd)
+                cwd=tacho.cwd, env={"ASAN_OPTIONS": "detect_leaks=0"})
     assert (tacho.cwd / "ran").exists()
     if command == "record":
         assert (tacho.cwd / "perf.data").read_bytes().startswith(b"PERFILE2")
