@@ -2,6 +2,7 @@
 
 import os
 import random
+import time
 
 import pytest
 
@@ -80,14 +81,15 @@ def sharing(nobody, unprivileged_perf_events):
 
 def once_seen(measure, *args):
     """
-    Samples can miss contention, as when a host runs both virtual CPUs on one core. So a run that
-    shows none is repeated. One that shows the wrong thing never is.
+    Samples can miss contention while a host runs both virtual CPUs on one core, which lasts for
+    seconds. So a run that shows none is repeated. One that shows the wrong thing never is.
     """
-    for _ in range(6):
+    deadline = time.monotonic() + 90
+    while time.monotonic() < deadline:
         result = measure(*args)
         if findings(result, "false-sharing") or findings(result, "true-sharing"):
             return result
-    pytest.fail("no contention was found in six runs")
+    pytest.fail("no contention was found in 90 s of runs")
 
 
 def fields(line):
