@@ -106,6 +106,18 @@ def test_without_data_sources_overlap_finds_the_line(ask):
     assert (result["memory"]["evidence"], lines(result)) == ("overlap", [(HEAP, "false")])
 
 
+@pytest.mark.parametrize("waits, patterns", [(False, {"scattered"}), (True, set())])
+def test_wandering_threads_contend_unless_they_wait_in_between(ask, waits, patterns):
+    """Neither is ever sampled on one line twice running."""
+    accesses = []
+    for step in range(320):
+        for cpu, served in (0, "store"), (1, "l3"):
+            accesses += [Access(cpu, CODE + 4, HEAP + 4096 * (1 + cpu))] * waits
+            accesses.append(Access(cpu, CODE, HEAP + 64 * (step % 16) + 8 * cpu, served))
+    result = ask("sharing", SpeRecording(KUNPENG_920).accesses(accesses))
+    assert {line["pattern"] for line in result["sharing"]} == patterns
+
+
 def test_a_truncated_trace_keeps_its_whole_operations(ask):
     made = SpeRecording()
     made.trace(0, b"".join(made.packets(access) for access in ACCESSES[:10])[:-20], flags=1)

@@ -180,13 +180,14 @@ static bool assess(const struct lines_seen *seen, const struct line *line,
 static void look_for_scatter(const struct lines_seen *seen, struct contended_line *first,
 			     size_t count)
 {
-	double overlaps = 0, returns = 0, expected = 0;
+	double overlaps = 0, returns = 0, expected = 0, repeats = 0;
 	double samples = 0, most = 0, false_weight = 0, true_weight = 0;
 
 	for (const struct contended_line *found = first; found < first + count; found++) {
 		overlaps += found->line->history.overlaps;
 		returns += found->line->history.returns;
 		expected += found->line->history.expected_returns;
+		repeats += found->line->history.repeats;
 		samples += (double)found->samples;
 		most = max_of(most, (double)found->samples);
 		false_weight += (double)found->false_weight;
@@ -194,8 +195,10 @@ static void look_for_scatter(const struct lines_seen *seen, struct contended_lin
 	}
 	if (count < LEAST_SCATTERED_LINES || percent_of(most, samples) > MOST_PERCENT_ON_ONE)
 		return;
+	/* Among many lines, a few returns can be missing by chance. One instruction is surer. */
 	if (!contention_by_transfers(seen) &&
-	    (overlaps < LEAST_SCATTERED_OVERLAPS || takes_turns(returns, expected)))
+	    (overlaps < LEAST_SCATTERED_OVERLAPS ||
+	     (takes_turns(returns, expected) && takes_turns(repeats, overlaps))))
 		return;
 
 	bool is_true = percent_of(true_weight, true_weight + false_weight) > MOST_STRAY_PERCENT;

@@ -4,8 +4,9 @@
 #define AFTERMATH_SAMPLES 8
 
 struct thread_history {
-	uint64_t time; /* of its last access, */
-	uint32_t line; /* and where that went */
+	uint64_t time;			/* of its last access, */
+	const struct access_site *site; /* the instruction that made it, */
+	uint32_t line;			/* and where it went */
 	uint32_t accesses;
 };
 
@@ -96,8 +97,11 @@ static int look_for_overlap(struct lines_seen *seen, uint32_t line, struct touch
 		return -ENOMEM;
 	thread->accesses++;
 	if (rival) {
+		bool in_a_row = thread->time == access->since;
+
 		history->overlaps++;
-		history->returns += thread->line == line && thread->time == access->since;
+		history->returns += in_a_row && thread->line == line;
+		history->repeats += in_a_row && thread->site == touch->sighting.site;
 		history->expected_returns += (float)(touch->samples - 1) / (float)thread->accesses;
 		rival->contended += visit->time >= history->contended_until;
 		history->contended_until =
@@ -105,6 +109,7 @@ static int look_for_overlap(struct lines_seen *seen, uint32_t line, struct touch
 	}
 	touch->contended += access->time < history->contended_until;
 	thread->time = access->time;
+	thread->site = touch->sighting.site;
 	thread->line = line;
 	history->last = (struct line_visit){ access->time, (uint32_t)(touch - seen->touches.at) + 1,
 					     access->cpu };

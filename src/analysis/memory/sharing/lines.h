@@ -35,6 +35,7 @@ struct line_history {
 	uint32_t overlaps;
 	uint32_t returns; /* overlaps at which the thread's last sample was on this line too */
 	float expected_returns; /* if the threads took no turns */
+	uint32_t repeats;	/* overlaps at which its last sample was of the same instruction */
 	uint32_t transfers;	/* from another core's cache */
 	bool modified;		/* one of them had been written there */
 };
