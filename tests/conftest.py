@@ -107,6 +107,12 @@ def unprivileged_perf_events():
 
 
 @pytest.fixture
+def whole_machine():
+    """Skips the test where its user may not count whole CPUs, which a simulated -a needs too."""
+    host.require_whole_machine()
+
+
+@pytest.fixture
 def perf(workdir):
     """The oracle. To count or record with it, ask for perf_events too."""
     env = {"HOME": workdir, "PERF_CONFIG_NOSYSTEM": 1}

@@ -36,7 +36,7 @@ def test_a_user_gets_ibs_where_the_driver_can_filter(sim):
     assert record(tacho, "-e", "cycles:pp", "true")["sampling"]["source"] == "precise"
 
 
-def test_ibs_is_not_used_before_it_told_of_data(sim):
+def test_ibs_is_not_used_before_it_told_of_data(sim, whole_machine):
     result = sim("zen4", "linux-4.15").json("mem misses", "-a", "--", "true")
     assert result["memory"]["source"] == "decoded" and "Linux 6.1" in notes(result)
 

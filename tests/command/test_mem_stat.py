@@ -23,7 +23,7 @@ def sapphire_rapids(sim, *parts, **rates):
     return sim("sapphire-rapids", *parts, pmus={"cpu": {"rates": HEALTHY | rates}})
 
 
-def test_intels_hit_rates(sim):
+def test_intels_hit_rates(sim, whole_machine):
     result = sapphire_rapids(sim).json("mem stat", *WATCH)
     expected = {"l1d_hit_rate": 95, "l2_hit_rate": 80, "l3_hit_rate": 75, "dtlb_hit_rate": 99.9,
                 "l1i_mpki": 10, "l1d_mpki": 25, "l2_mpki": 5, "l3_mpki": 0.25, "itlb_mpki": 0.1}
@@ -34,7 +34,7 @@ def test_intels_hit_rates(sim):
 
 @pytest.mark.parametrize("machine, channels", [("sapphire-rapids", 8), ("zen4", 4),
                                                ("kunpeng-920", 4)])
-def test_bandwidth_by_channel_node_and_socket(sim, machine, channels):
+def test_bandwidth_by_channel_node_and_socket(sim, machine, channels, whole_machine):
     result = sim(machine).json("mem stat", *WATCH)
     assert len({row["channel"] for row in result["memory_channels"]}) == channels
     for table, share in (("memory_channels", 1), ("memory_sockets", channels),
@@ -46,7 +46,7 @@ def test_bandwidth_by_channel_node_and_socket(sim, machine, channels):
         sum(row["bytes_per_second"] for row in result["memory_channels"]))
 
 
-def test_two_sockets_are_counted_apart(sim):
+def test_two_sockets_are_counted_apart(sim, whole_machine):
     if os.cpu_count() < 2:
         pytest.skip("each socket needs a CPU")
     tacho = sim("sapphire-rapids", "no-smt", files={
@@ -61,7 +61,7 @@ def test_two_sockets_are_counted_apart(sim):
 
 
 @pytest.mark.parametrize("signature", ["0x830f10", "0xa00f11"], ids=["rome", "milan"])
-def test_older_epycs_have_only_an_estimated_total(sim, signature):
+def test_older_epycs_have_only_an_estimated_total(sim, signature, whole_machine):
     codes = ["0x3807", "0x3847", "0x3887", "0x38c7"]
     fabric = {"type": 14, "driver": "uncore", "cpus_file": "cpumask", "counters": "0-3",
               "sysfs": {"format": {"event": "config:0-7,32-35,59-60", "umask": "config:8-15"}},
@@ -76,14 +76,14 @@ def test_older_epycs_have_only_an_estimated_total(sim, signature):
     assert "total" in tacho("mem", "stat", "-I", "100", *WATCH).stdout
 
 
-def test_kunpengs_uncore_gives_l3_and_the_crossings(sim):
+def test_kunpengs_uncore_gives_l3_and_the_crossings(sim, whole_machine):
     whole, task = (sim("kunpeng-920").json("mem stat", *target) for target in (WATCH, BUSY))
     expected = {"l3_hit_rate": 75, "cross_socket_share": 10, "cross_die_share": 20}
     assert {name: values(whole)[name] for name in expected} == pytest.approx(expected, rel=0.03)
     assert values(whole)["l3_mpki"] > 0 and values(task)["l3_mpki"] is None
 
 
-def test_advice_follows_the_figures(sim):
+def test_advice_follows_the_figures(sim, whole_machine):
     tacho = sapphire_rapids(sim, **{"0x4f2e": 0.05, "0x412e": 0.04, "0xe12": 0.04, "0x41d0": 0.2})
     findings = tacho.json("mem stat", *WATCH)["findings"]
     assert [(row["kind"], round(row["percent"], -1)) for row in findings] == [
@@ -92,7 +92,7 @@ def test_advice_follows_the_figures(sim):
         assert word in finding["advice"]
 
 
-def test_intervals_come_without_totals(sim):
+def test_intervals_come_without_totals(sim, whole_machine):
     tacho = sapphire_rapids(sim)
     result = tacho.json("mem stat", "-I", "50", *WATCH)
     times = {row["time"] for row in result["metrics"]}

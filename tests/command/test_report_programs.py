@@ -23,8 +23,9 @@ def callers(program):
 
 
 def perf_record(perf, *args):
+    """Newer kernels deny a user the kernel's call chains, even of an event in user space."""
     perf("record", "-N", "--no-bpf-event", "--no-buildid", "-e", "cpu-clock:u", "-F", 4000,
-         "-o", "perf.data", *args)
+         "--user-callchains", "-o", "perf.data", *args)
 
 
 def totals(result):

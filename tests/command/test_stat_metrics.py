@@ -36,7 +36,7 @@ def test_record_samples_a_named_event(sim, tables):
     assert 0xc4 in [int(call["config"]) for call in tacho.opens()]
 
 
-def test_a_group_of_metrics_recovers_the_machines_rates(sim, tables):
+def test_a_group_of_metrics_recovers_the_machines_rates(sim, tables, whole_machine):
     tacho = sim("skylake-sp")
     result = tacho.json("stat", "--tables", tables, "-M", "mix,cpi", "-a", "--duration", "0.2")
     metrics = by_name(result)

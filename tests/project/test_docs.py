@@ -95,7 +95,7 @@ class Reader:
 
 
 def may_run(line):
-    whole_machine = re.search(r" -[aAC]\b|tacho (top|serve)(?!down)", line)
+    whole_machine = re.search(r" -[aAC]\b| --core\b|tacho (top|serve)(?!down)", line)
     return (not any(re.search(rule, line) for rule in NOT_RUN)
             and (os.geteuid() == 0 or not re.search(r"^sudo |-e '?\w+:\w\w", line))
             and (not whole_machine or host.may_count_cpus()))

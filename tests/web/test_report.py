@@ -222,7 +222,7 @@ def test_a_phase_has_its_own_tree(stored):
     assert page.locator(".tree .meter").all_text_contents() == ["–", "–"]
 
 
-def test_the_hierarchy_shows_only_what_was_measured(show, sim):
+def test_the_hierarchy_shows_only_what_was_measured(show, sim, whole_machine):
     rates = {"0xc0": 4, "0x81d0": 2, "0x8d1": 0.1}
     page = show("mem stat", "-a", "--duration", "0.2", viewport=PHONE,
                 using=sim("sapphire-rapids", pmus={"cpu": {"rates": rates}}))
