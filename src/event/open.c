@@ -59,6 +59,10 @@ static bool suit_older_kernel(struct event *event)
 
 static int open_on_any_kernel(struct event *event, const struct event_place *place)
 {
+	/* Newer kernels deny a user the kernel's call chains, even of an event in user space. */
+	if (event->attr.exclude_kernel && (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
+		event->attr.exclude_callchain_kernel = 1;
+
 	int fd = open_most_precise(event, place);
 
 	while (driver_rephrase(event, fd) || (fd == -EINVAL && suit_older_kernel(event)))
@@ -83,8 +87,6 @@ int event_open(struct event *event, const struct event_place *place)
 
 	if (fd == -EACCES && !trial.levels_chosen && !trial.attr.exclude_kernel) {
 		trial.attr.exclude_kernel = trial.attr.exclude_hv = 1;
-		trial.attr.exclude_callchain_kernel =
-			!!(trial.attr.sample_type & PERF_SAMPLE_CALLCHAIN);
 		trial.kernel_denied = true;
 		fd = open_on_any_kernel(&trial, place);
 		if ((fd == -EINVAL || fd == -EOPNOTSUPP) && !driver_knows_modes(&trial))

@@ -62,6 +62,14 @@ def test_it_attaches_to_every_thread(user, nobody, perf, burn):
     assert share_in(found, "burn") > 85
 
 
+@pytest.mark.parametrize("stacks", ["-g", "--call-graph=fp", "--call-graph=dwarf"])
+def test_a_user_gets_the_stacks_of_an_event_in_user_space(sim, burn, stacks):
+    """The kernel's call chains are denied to that user even so."""
+    run = sim("skylake-sp", "unprivileged")("record", stacks, "-e", "cycles:u", burn, 30)
+    assert "ptrace" not in run.stderr and "timer" not in run.stderr
+    assert re.search(r"Wrote perf\.data: [1-9]", run.stderr)
+
+
 def test_a_fixed_period_counts_every_event(tacho, perf):
     tacho("record", "-e", "page-faults:u", "-c", 1, "-e", "major-faults",
           "dd", "if=/dev/zero", "of=/dev/null", "count=1")
