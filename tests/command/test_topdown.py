@@ -312,8 +312,7 @@ def test_locate_finds_the_slow_loads_with_spe(sim, program, machine, parts):
                       culprit={"accesses": [{"weight": 300}]})
     result = sim(machine, *parts, functions=script).json("topdown", "--locate", workload, 80)
     assert result["located"]["precise"]
-    found = [row["symbol"] for row in result["profile"]]
-    assert found[0] == "culprit" and "innocent" not in found
+    assert [row["symbol"] for row in result["profile"]] == ["culprit"]
 
 
 def test_locate_says_when_it_cannot_be_precise(sim, program):

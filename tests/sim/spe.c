@@ -110,26 +110,41 @@ static void encode(const struct sim_machine *machine, const struct perf_event_at
 	put(at, attr->config & TIMESTAMPS ? PACKET_TIMESTAMP : PACKET_END, spe_ticks(sample->time));
 }
 
-static void announce(const struct sim_event *event, const struct sim_sample *sample, uint64_t size,
-		     struct bytes *out)
+static void add_record(const struct sim_event *event, const struct sim_sample *sample,
+		       uint32_t type, const uint64_t *body, size_t size, struct bytes *out)
 {
 	const uint64_t trailer[][2] = {
 		{ PERF_SAMPLE_TID, sample->task }, { PERF_SAMPLE_TIME, sample->time },
 		{ PERF_SAMPLE_ID, event->id },	   { PERF_SAMPLE_STREAM_ID, event->id },
 		{ PERF_SAMPLE_CPU, sample->cpu },  { PERF_SAMPLE_IDENTIFIER, event->id },
 	};
-	struct perf_event_header header = { PERF_RECORD_AUX };
+	struct perf_event_header header = { type };
 	size_t start = out->len;
 
 	bytes_add(out, &header, sizeof(header));
-	bytes_add_word(out, event->ring->page->aux_head);
-	bytes_add_word(out, size);
-	bytes_add_word(out, size ? 0 : PERF_AUX_FLAG_TRUNCATED);
+	bytes_add(out, body, size);
 	for (size_t i = 0; event->attr.sample_id_all && i < ARRAY_SIZE(trailer); i++)
 		if (event->attr.sample_type & trailer[i][0])
 			bytes_add_word(out, trailer[i][1]);
 	header.size = (uint16_t)(out->len - start);
 	memcpy(out->at + start, &header, sizeof(header));
+}
+
+static void announce(const struct sim_event *event, const struct sim_sample *sample, uint64_t size,
+		     struct bytes *out)
+{
+	const uint64_t body[] = { event->ring->page->aux_head, size,
+				  size ? 0 : PERF_AUX_FLAG_TRUNCATED };
+
+	add_record(event, sample, PERF_RECORD_AUX, body, sizeof(body), out);
+}
+
+/* The kernel names the first thread that it traces, which may have had no switch to show it. */
+static void announce_start(const struct sim_event *event, struct sim_sample first,
+			   struct bytes *out)
+{
+	first.time -= NS_PER_TICK;
+	add_record(event, &first, PERF_RECORD_ITRACE_START, &first.task, sizeof(first.task), out);
 }
 
 void spe_write(const struct sim_machine *machine, const struct sim_event *event,
@@ -145,6 +160,8 @@ void spe_write(const struct sim_machine *machine, const struct sim_event *event,
 		announce(event, sample, 0, out);
 		return;
 	}
+	if (!head)
+		announce_start(event, *sample, out);
 	encode(machine, &event->attr, sample, event->ring->aux + head % page->aux_size);
 	announce(event, sample, RECORD_SIZE, out);
 	__atomic_store_n(&page->aux_head, head + RECORD_SIZE, __ATOMIC_RELEASE);
