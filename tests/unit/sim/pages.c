@@ -100,7 +100,11 @@ static void spe_fills_the_aux_buffer(void **state)
 	page->aux_size = 2 * PAGE;
 	assert_int_equal(kernel_mmap(fd, 2 * PAGE, PROT_READ | PROT_WRITE, RING_SIZE, &aux), 0);
 	run(fd);
-	assert_int_equal(first_record(page, PERF_RECORD_AUX, 3)[1], 64);
+
+	const uint64_t *start = first_record(page, PERF_RECORD_ITRACE_START, 1);
+
+	assert_int_equal(((const struct perf_event_header *)&start[1])->type, PERF_RECORD_AUX);
+	assert_int_equal(start[3], 64); /* its size, after its header and its offset */
 	assert_memory_equal(aux, expected, sizeof(expected));
 	kernel_munmap(aux, 2 * PAGE);
 	kernel_munmap(page, RING_SIZE);
