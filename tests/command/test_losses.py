@@ -14,7 +14,7 @@ import os, signal, time
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 time.sleep(0.2)
 os.kill(os.getppid(), signal.SIGSTOP)
-while time.process_time() < {}: pass
+while time.process_time() < {}: sum(range(1000))  # in user space, which any user samples
 os.kill(os.getppid(), signal.SIGCONT)
 end = time.process_time() + 0.2
 while time.process_time() < end: pass
