@@ -25,16 +25,21 @@ static void run(int fd)
 	kernel_ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
-/* The words after the first record's header. */
-static const uint64_t *first_record(const struct perf_event_mmap_page *page, uint32_t type,
-				    size_t words)
+/* The words after the record's header. */
+static const uint64_t *record_at(const void *at, uint32_t type, size_t words)
 {
-	const struct perf_event_header *header = (const void *)((const char *)page + PAGE);
+	const struct perf_event_header *header = at;
 
-	assert_true(page->data_head > 0);
 	assert_int_equal(header->type, type);
 	assert_int_equal(header->size, (1 + words) * sizeof(uint64_t));
 	return (const uint64_t *)(header + 1);
+}
+
+static const uint64_t *first_record(const struct perf_event_mmap_page *page, uint32_t type,
+				    size_t words)
+{
+	assert_true(page->data_head > 0);
+	return record_at((const char *)page + PAGE, type, words);
 }
 
 #define SAMPLER(...) ATTR(.disabled = 1, .exclude_kernel = 1, __VA_ARGS__)
@@ -103,8 +108,7 @@ static void spe_fills_the_aux_buffer(void **state)
 
 	const uint64_t *start = first_record(page, PERF_RECORD_ITRACE_START, 1);
 
-	assert_int_equal(((const struct perf_event_header *)&start[1])->type, PERF_RECORD_AUX);
-	assert_int_equal(start[3], 64); /* its size, after its header and its offset */
+	assert_int_equal(record_at(start + 1, PERF_RECORD_AUX, 3)[1], 64);
 	assert_memory_equal(aux, expected, sizeof(expected));
 	kernel_munmap(aux, 2 * PAGE);
 	kernel_munmap(page, RING_SIZE);
