@@ -24,12 +24,6 @@ def faults(program):
     return program("fault_threads.c", "-pthread")
 
 
-@pytest.fixture
-def whole_machine(perf):
-    if perf("stat", "-a", "-e", "cs", "true", status=None).returncode:
-        pytest.skip("whole CPUs may not be measured here")
-
-
 def test_the_default_events_are_perfs(tacho):
     result = tacho.json("stat", "true")
     assert [row["event"] for row in result["counters"]][:8] == [

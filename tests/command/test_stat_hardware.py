@@ -68,9 +68,7 @@ def test_a_group_that_does_not_fit_says_so_unless_it_is_weak(sim, burn):
     assert all(row["value"] for row in weak["counters"])
 
 
-def test_uncore_units_are_summed_and_scaled(sim, perf):
-    if perf("stat", "-a", "-e", "cs", "true", status=None).returncode:
-        pytest.skip("whole CPUs may not be measured here")
+def test_uncore_units_are_summed_and_scaled(sim, whole_machine):
     event = "imc/cas_count_read/"
     result = sim("skylake-sp").json("stat", "-e", event, "sleep", "0.05")
     row = counter(result, event)

@@ -232,13 +232,7 @@ def test_a_deeper_level_shows_all_there_is(sim):
     assert set(percents(result)) == set(INTEL_TREE) and "tacho tables fetch" in notes(result)
 
 
-@pytest.fixture
-def whole_cpus():
-    if os.geteuid() != 0:
-        pytest.skip("counting whole CPUs needs root")
-
-
-def test_whole_cores_are_counted_with_both_threads(sim, whole_cpus):
+def test_whole_cores_are_counted_with_both_threads(sim, whole_machine):
     tacho = sim("skylake-sp")
     result = tacho.json("topdown", "--core", "S0-C0", "--duration", 0.1)
     assert percents(result) == pytest.approx(INTEL_TREE, abs=1)
@@ -249,7 +243,7 @@ def test_whole_cores_are_counted_with_both_threads(sim, whole_cpus):
 
 @pytest.mark.parametrize("flag, key", [("--per-core", "core"), ("--per-socket", "socket"),
                                        ("-A", "cpu")])
-def test_results_can_be_split(sim, whole_cpus, flag, key):
+def test_results_can_be_split(sim, whole_machine, flag, key):
     result = sim("kunpeng-920").json("topdown", "-l1", flag, "--duration", 0.05)
     places = [row[key] for row in result["topdown"] if row["bottleneck"]]
     assert len(set(places)) == len(places) == (1 if key == "socket" else os.cpu_count())
@@ -282,7 +276,7 @@ def test_x_says_why_there_is_no_verdict(sim, burn):
     assert last.startswith("# No bottleneck") and "adds up to 1" in last and "," not in last
 
 
-def test_x_keeps_the_core_types_of_a_socket_apart(sim, whole_cpus):
+def test_x_keeps_the_core_types_of_a_socket_apart(sim, whole_machine):
     text = sim("alder-lake")("topdown", "-x,", "--per-socket", "--duration", 0.05).stdout
     assert {"S0-cpu_core", "S0-cpu_atom"} <= {line.split(",")[0] for line in text.splitlines()}
 
@@ -405,7 +399,7 @@ def rates_of(case, expected, tables):
     ("sapphire-rapids", "spr-memory-smtoff", LINUX),
     ("kunpeng-920", "hip08-memory", LINUX),
 ], ids=lambda value: getattr(value, "name", value))
-def test_every_level_is_recovered_with_the_vendors_tables(sim, shared, whole_cpus, machine, case,
+def test_every_level_is_recovered_with_the_vendors_tables(sim, shared, whole_machine, machine, case,
                                                           tables, watchdog):
     expected = json.loads((CASES / case / "expected.json").read_text())
     pmus = {"armv8_pmuv3_0" if machine == "kunpeng-920" else "cpu": {
