@@ -32,12 +32,14 @@ def test_a_target_is_met_or_missed(value, bound, met):
 
 
 @pytest.mark.parametrize("measure", ["wall_seconds", "cost"])
-def test_a_failed_run_is_not_timed(workdir, measure):
+def test_a_failed_run_is_not_timed(workdir, monkeypatch, measure):
+    monkeypatch.chdir(workdir)
     with pytest.raises(subprocess.CalledProcessError):
         harness[measure](["false"])
 
 
-def test_peak_memory_is_the_commands_own(workdir):
+def test_peak_memory_is_the_commands_own(workdir, monkeypatch):
+    monkeypatch.chdir(workdir)
     assert harness["cost"](["true"]).mebibytes < 5
     assert 30 < harness["cost"](["dd", "if=/dev/zero", "bs=30M", "count=1"]).mebibytes < 35
 
